@@ -1,0 +1,1 @@
+"""Every published figure, measured through the product's own code."""

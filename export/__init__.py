@@ -1,0 +1,1 @@
+"""From checkpoints to the ONNX files and manifests that ship."""

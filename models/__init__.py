@@ -1,0 +1,1 @@
+"""Mining and training. Runs from a checkout with the `train` extra."""

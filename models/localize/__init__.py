@@ -1,0 +1,1 @@
+"""The rankers and their training."""

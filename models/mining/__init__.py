@@ -1,0 +1,1 @@
+"""Buggy and fixed method pairs from the fix commits of public repositories."""

@@ -1,0 +1,1 @@
+"""The neural learners and their training."""

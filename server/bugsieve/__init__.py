@@ -1,0 +1,1 @@
+"""From a Java bug report to a fix."""

@@ -1,0 +1,9 @@
+"""The errors that a user is meant to read."""
+
+
+class InputError(Exception):
+    """Something that the user gave cannot be used. The message is one line and names the cause."""
+
+
+class CancelledError(Exception):
+    """The user no longer wants the result. Progress callbacks raise it to stop the work."""

@@ -1,0 +1,1 @@
+"""Git: the one wrapper, and the commits and trees that it reads."""

@@ -1,0 +1,122 @@
+"""The one way to run git: read-only, offline, and deaf to programs named in a repository's config."""
+
+import os
+import subprocess
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+# Without this, importing GitPython raises where git is missing.
+os.environ["GIT_PYTHON_REFRESH"] = "quiet"
+# Inside a git hook these would point every command at the hook's repository.
+for _name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"):
+    os.environ.pop(_name, None)
+
+from git.cmd import Git  # noqa: E402
+from git.exc import GitCommandNotFound  # noqa: E402
+
+from bugsieve.errors import InputError  # noqa: E402
+
+_CONFIG = ("core.fsmonitor=", "log.showRoot=false", "log.follow=false", "log.showSignature=false")
+_OPTIONS = ("--no-pager", "--no-replace-objects", *(word for pair in _CONFIG for word in ("-c", pair)))
+_ENVIRONMENT = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    # A partial clone would fetch what it lacks, through a transport that its config names.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_FLUSH": "0",
+}
+
+
+class GitError(InputError):
+    """Git is missing or refused."""
+
+
+@contextmanager
+def stream(folder: Path, *args: str, stdin: bytes = b"") -> Iterator[IO[bytes]]:
+    """The output of a running command, to be read to its end. An exception stops the command."""
+    try:
+        handle = Git().execute(  # type: ignore[call-overload]
+            ["git", "-C", str(folder), *_OPTIONS, *args],
+            as_process=True,
+            istream=subprocess.PIPE,
+            env=_ENVIRONMENT,
+        )
+    except GitCommandNotFound:
+        raise GitError("git is not installed") from None
+    process: subprocess.Popen[bytes] = handle.proc
+    assert process.stdin and process.stdout and process.stderr
+    complaints: list[bytes] = []
+
+    def attend(requests: IO[bytes], errors: IO[bytes]) -> None:
+        with suppress(OSError), requests:
+            requests.write(stdin)
+        complaints.extend(errors)
+
+    attendant = threading.Thread(target=attend, args=(process.stdin, process.stderr), daemon=True)
+    attendant.start()
+    try:
+        yield process.stdout
+    except BaseException:
+        process.kill()
+        raise
+    finally:
+        process.stdout.close()
+        status = process.wait()
+        attendant.join()
+    if status:
+        cause = next((line for line in complaints if line.startswith(b"fatal: ")), b"git failed")
+        raise GitError(cause.removeprefix(b"fatal: ").decode(errors="replace").strip())
+
+
+def run(folder: Path, *args: str, stdin: bytes = b"") -> bytes:
+    with stream(folder, *args, stdin=stdin) as output:
+        return output.read()
+
+
+@dataclass(frozen=True)
+class Repository:
+    root: Path
+    """The top of the working tree, or the git folder if there is none."""
+    common: Path
+    """The git folder that all worktrees share."""
+    bare: bool
+
+    @classmethod
+    def holding(cls, folder: Path) -> "Repository":
+        asked = ("--git-common-dir", "--is-inside-work-tree", "--show-cdup")
+        common, inside, *up = os.fsdecode(run(folder, "rev-parse", *asked)).split("\n")
+        git_folder = (folder / common).resolve()
+        if inside == "true":
+            return cls((folder.resolve() / up[0]).resolve(), git_folder, bare=False)
+        return cls(git_folder, git_folder, bare=True)
+
+    def resolve(self, revision: str) -> str | None:
+        """The id of the commit that a revision names."""
+        try:
+            asked = ("--verify", "--quiet", "--end-of-options", revision + "^{commit}")
+            commit = run(self.root, "rev-parse", *asked).decode().strip()
+        except GitError:
+            return None
+        return commit if commit.isalnum() else None  # "^HEAD" verifies too
+
+    def shallow_boundary(self) -> bytes:
+        """The commits at which a shallow clone's history stops; empty in a full clone."""
+        path = self.common / "shallow"
+        return path.read_bytes() if path.exists() else b""
+
+    def is_partial(self) -> bool:
+        return any((self.common / "objects" / "pack").glob("*.promisor"))
+
+    def blobs(self, ids: Sequence[str]) -> Iterator[bytes | None]:
+        """The content of each blob, or None for one that the clone lacks."""
+        if not ids:
+            return
+        requests = "".join(f"{blob}\n" for blob in ids).encode()
+        with stream(self.root, "cat-file", "--batch", "--buffer", stdin=requests) as output:
+            while header := output.readline():
+                size = header.split()[-1]
+                yield output.read(int(size) + 1)[:-1] if size.isdigit() else None

@@ -1,0 +1,79 @@
+"""Bytes to a tree-sitter tree, and small helpers for walking one."""
+
+import re
+import threading
+from collections.abc import Iterator
+from functools import cache
+
+import tree_sitter_java
+from tree_sitter import Language, Node, Parser, Query, QueryCursor, Tree
+
+JAVA = Language(tree_sitter_java.language())
+COMMENTS = frozenset({"line_comment", "block_comment"})
+
+_local = threading.local()
+_UNDECODABLE = re.compile("[\udc80-\udcff]")
+_LONE_CR = re.compile(rb"\r(?!\n)")
+
+
+def decode(data: bytes) -> str:
+    """Text that `encode` turns back into the same bytes, whatever their encoding."""
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def parsable(data: bytes) -> bytes:
+    """A copy with the same offsets that the grammar can read: it knows only UTF-8, LF and CRLF."""
+    if not data.isascii():
+        data = _UNDECODABLE.sub("_", decode(data)).encode()
+    return _LONE_CR.sub(b"\n", data) if b"\r" in data else data
+
+
+def parse(data: bytes) -> Tree:
+    if not hasattr(_local, "parser"):
+        _local.parser = Parser(JAVA)
+    parser: Parser = _local.parser
+    return parser.parse(data)
+
+
+@cache
+def _query(kinds: tuple[str, ...]) -> Query:
+    return Query(JAVA, "[" + " ".join(f"({kind})" for kind in kinds) + "] @node")
+
+
+def find(root: Node, *kinds: str) -> list[Node]:
+    """The nodes of these kinds at or below `root`, in source order, outer before inner."""
+    found = QueryCursor(_query(kinds)).captures(root).get("node", [])
+    return sorted(found, key=lambda node: (node.start_byte, -node.end_byte))
+
+
+def ancestors(node: Node) -> Iterator[Node]:
+    while (parent := node.parent) is not None:
+        yield parent
+        node = parent
+
+
+def parts(node: Node) -> list[Node]:
+    """The named children, without comments."""
+    return [child for child in node.named_children if child.type not in COMMENTS]
+
+
+def child(node: Node, field: str) -> Node:
+    """A field that the grammar guarantees in a node without errors."""
+    found = node.child_by_field_name(field)
+    assert found is not None, f"{node.type} has no {field}"
+    return found
+
+
+def leaves(root: Node) -> Iterator[Node]:
+    """The tokens below `root`. A string literal is one token, and comments are none."""
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        if node.child_count and node.type != "string_literal":
+            stack.extend(reversed(node.children))
+        elif node.type not in COMMENTS and node.end_byte > node.start_byte:
+            yield node

@@ -1,0 +1,22 @@
+"""What a Java file's path and first lines say about it."""
+
+import re
+
+_TEST = re.compile(
+    r"(?:^|[/.-])(?:tests?|testsuite|testsrc|testcases?|it|itests?|[a-z]+Test|testFixtures|JUnit Tests)[/.]"
+    r"|(?:Tests?|TestCase|[a-z]IT)\.java$|(?:^|/)Test[A-Z]\w*\.java$"
+)
+_GENERATED = re.compile(
+    rb"^@(?:[\w.]+\.)?Generated\b|\bDO NOT (?:EDIT|MODIFY)\b(?! THIS METHOD)"
+    rb"|^\W*(?i:(?:this (?:file|code|class) (?:is|was) )?(?:auto-?|automatically )?generated (?:by|from))\b",
+    re.MULTILINE,
+)
+
+
+def is_test(path: str) -> bool:
+    return bool(_TEST.search(path.rpartition("src/main/")[2].replace("java/it/", "")))
+
+
+def is_generated(data: bytes) -> bool:
+    """Whether the file's head bears a generator's mark."""
+    return bool(_GENERATED.search(data, 0, 2000))

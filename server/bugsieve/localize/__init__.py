@@ -1,0 +1,1 @@
+"""From a bug report to ranked suspects with reasons."""

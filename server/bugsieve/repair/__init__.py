@@ -1,0 +1,1 @@
+"""Learners, filters and the cascade that joins them."""

@@ -1,0 +1,1 @@
+"""The learners: each takes a method and gives scored candidates."""

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tree_sitter import Node
 
@@ -36,6 +36,8 @@ class Source:
         readable = parsable(data)
         self.root = parse(readable).root_node
         self.blanked: set[int] = set()
+        self.memo: dict[object, Any] = {}
+        """What other modules work out once for the whole file."""
         if self.root.has_error:
             self._recover(readable)
 

@@ -1,1 +1,1 @@
-"""From a bug report to ranked suspects with reasons."""
+"""From a bug report to suspicious files and methods, with reasons."""

@@ -1,0 +1,107 @@
+"""Replays labelled reports through the product's signals, into one file of examples for each set."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import click
+import numpy as np
+from joblib import Parallel, delayed
+
+from bugsieve.arrays import Flags, Floats, Ints
+from bugsieve.localize.evidence import SHORTLIST, Evidence
+from bugsieve.localize.query import build_query
+from bugsieve.localize.report import parse_report
+from models.localize.reports import (
+    GENLOC,
+    GITHUB,
+    TUNING_REPORTS,
+    UNCOUNTED,
+    Labelled,
+    changed_lines,
+    project_of,
+    read_reports,
+    replay,
+    uncounted,
+)
+
+_FILES_WITH_METHODS = 3
+
+
+@dataclass(frozen=True)
+class Examples:
+    """The first axis counts reports, and the second their candidates."""
+
+    names: np.ndarray
+    signals: Floats
+    present: Flags
+    """A small project has fewer files than the shortlist has places."""
+    fixed: Flags
+    projects: np.ndarray
+    tuning: Flags
+    method_inputs: Floats
+    """A row for each method of a fixed candidate."""
+    method_changed: Flags
+    method_files: Ints
+    """The same number for the methods of one file."""
+
+    def save(self, path: Path) -> None:
+        np.savez(path.with_suffix(".partial.npz"), **{f.name: getattr(self, f.name) for f in fields(self)})
+        path.with_suffix(".partial.npz").replace(path)
+
+    @classmethod
+    def load(cls, path: Path) -> "Examples":
+        with np.load(path) as arrays:
+            return cls(**arrays)
+
+
+def training_reports(data: Path, name: str, limit: int) -> list[Labelled]:
+    """`github-issues` is the one set that trains although it is counted, on other projects' figures."""
+    return read_reports(data, name) if name == GITHUB else uncounted(data, name)[-limit:]
+
+
+def collect(data: Path, clones: Path, name: str, limit: int) -> Examples:
+    reports = training_reports(data, name, limit)
+    share = 4 if project_of(name) == "hadoop" else 1
+    tuning = {report.id for report in reports[-TUNING_REPORTS // share :] if name != GITHUB}
+    rows, inputs, changed = [], [], []
+    for report, snapshot in replay(reports, clones):
+        evidence = Evidence(snapshot, build_query(parse_report(report.text)))
+        paths = [snapshot.files.paths[file] for file in evidence.candidates]
+        table = np.zeros((SHORTLIST, len(evidence.signals)), np.float32)
+        table[: len(paths)] = np.column_stack(list(evidence.signals.values()))
+        fixed = np.zeros(SHORTLIST, bool)
+        fixed[: len(paths)] = [path in report.fixed_files for path in paths]
+        project = report.repo if name == GITHUB else project_of(name)
+        rows.append((table, np.arange(SHORTLIST) < len(paths), fixed, project, report.id in tuning))
+        if (report.id in tuning or name == GITHUB) and len(report.fixed_files) <= _FILES_WITH_METHODS:
+            lines = changed_lines(report, clones)
+            for place in np.flatnonzero(fixed):
+                inputs.append(evidence.methods.inputs(place))
+                changed.append(np.isin(evidence.methods.outlines[place].columns[:, 0], [*lines[paths[place]]]))
+    files = np.repeat(np.arange(len(changed)), [len(methods) for methods in changed])
+    columns = map(np.array, zip(*rows, strict=True))
+    return Examples(np.array(list(evidence.signals)), *columns, np.vstack(inputs), np.hstack(changed), files)
+
+
+def _collect_set(data: Path, clones: Path, name: str, limit: int, path: Path) -> str:
+    examples = collect(data, clones, name, limit)
+    examples.save(path)
+    return f"{name}: {len(examples.fixed)} reports"
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("clones", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("out", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--limit", default=1200, help="The most reports taken from one set.")
+@click.option("--jobs", default=1, help="Sets replayed at once.")
+def main(data: Path, clones: Path, out: Path, limit: int, jobs: int) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    paths = {name: out / f"{name}.npz" for name in (*GENLOC, GITHUB, *UNCOUNTED)}
+    work = [delayed(_collect_set)(data, clones, n, limit, path) for n, path in paths.items() if not path.exists()]
+    for line in Parallel(jobs, return_as="generator_unordered", batch_size=1)(work):
+        click.echo(line, err=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,152 @@
+"""The transformer's and the recurrent network's layers, behind one interface.
+
+An encoder gives the memory. A decoder turns it into keys once, then reads them step by step with a cache.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from models.repair.settings import Settings
+
+
+def _heads(values: Tensor, heads: int, width: int) -> Tensor:
+    return values.reshape(values.shape[0], -1, heads, width // heads).transpose(1, 2)
+
+
+def _attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -> Tensor:
+    if bias is not None:
+        bias = bias.to(queries.dtype)
+    return functional.scaled_dot_product_attention(queries, keys, values, bias).transpose(1, 2).flatten(2)
+
+
+class _FeedForward(nn.Sequential):
+    def __init__(self, settings: Settings) -> None:
+        width, hidden = settings.width, settings.hidden
+        super().__init__(nn.LayerNorm(width), nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, width))
+
+
+class _SelfAttention(nn.Module):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.heads, self.width = settings.heads, settings.width
+        self.norm = nn.LayerNorm(settings.width)
+        self.project = nn.Linear(settings.width, 3 * settings.width, bias=False)
+        self.out = nn.Linear(settings.width, settings.width, bias=False)
+
+    def forward(self, states: Tensor, bias: Tensor | None, past: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        split = _heads(self.project(self.norm(states)), 3 * self.heads, 3 * self.width)
+        queries, seen = split.split([self.heads, 2 * self.heads], 1)
+        if past is not None:
+            seen = torch.cat([past, seen], 2)
+        keys, values = seen.split([self.heads, self.heads], 1)
+        return self.out(_attend(queries, keys, values, bias)), seen
+
+
+class TransformerEncoder(nn.Module):
+    """Half of the heads start out with a habit: near tokens, or other uses of the same name."""
+
+    slopes: Tensor
+    sameness: Tensor
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.attention = nn.ModuleList(_SelfAttention(settings) for _ in range(settings.encoder_layers))
+        self.feed = nn.ModuleList(_FeedForward(settings) for _ in range(settings.encoder_layers))
+        habits = torch.zeros(2, settings.heads, 1, 1)
+        habits[0, :3, 0, 0], habits[1, 3] = torch.tensor([0.7, 0.25, 0.06]), 4.0
+        self.register_buffer("slopes", habits[0].clone(), persistent=False)
+        self.register_buffer("sameness", habits[1].clone(), persistent=False)
+
+    def forward(self, states: Tensor, ids: Tensor, padding: Tensor) -> Tensor:
+        places = torch.arange(ids.shape[1], device=ids.device)
+        distance = (places[:, None] - places).abs().float()
+        same = ((ids[:, None, :, None] == ids[:, None, None]) & (distance > 0)).to(states.dtype)
+        bias = same * self.sameness.to(states.dtype) + (padding - distance * self.slopes).to(states.dtype)
+        for attention, feed in zip(self.attention, self.feed, strict=True):
+            states = states + attention(states, bias)[0]
+            states = states + feed(states)
+        return states
+
+
+class _DecoderLayer(nn.Module):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.own = _SelfAttention(settings)
+        self.norm = nn.LayerNorm(settings.width)
+        self.ask = nn.Linear(settings.width, settings.width, bias=False)
+        self.remember = nn.Linear(settings.width, 2 * settings.width, bias=False)
+        self.out = nn.Linear(settings.width, settings.width, bias=False)
+        self.feed = _FeedForward(settings)
+
+
+class TransformerDecoder(nn.Module):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.heads, self.width = settings.heads, settings.width
+        self.layers = nn.ModuleList(_DecoderLayer(settings) for _ in range(settings.decoder_layers))
+        self.cache_shape = (2 * self.heads * settings.decoder_layers, 0, self.width // self.heads)
+
+    def _layers(self) -> list[_DecoderLayer]:
+        return [layer for layer in self.layers if isinstance(layer, _DecoderLayer)]
+
+    def keys(self, memory: Tensor) -> Tensor:
+        return torch.cat([_heads(one.remember(memory), 2 * self.heads, 2 * self.width) for one in self._layers()], 1)
+
+    def forward(self, states: Tensor, keys: Tensor, padding: Tensor | None, cache: Tensor | None) -> tuple[Tensor, Tensor]:
+        """With a cache, each row of `states` is one step of a beam over the same window."""
+        order = None
+        if cache is None:
+            places = torch.arange(states.shape[1], device=states.device)
+            order = torch.where(places[:, None] >= places, 0.0, -1e4)
+        remembered = keys.split(self.heads, 1)
+        pasts = [None] * len(self.layers) if cache is None else cache.split(2 * self.heads, 1)
+        caches = []
+        for number, (layer, past) in enumerate(zip(self._layers(), pasts, strict=True)):
+            own, seen = layer.own(states, order, past)
+            states = states + own
+            queries = layer.ask(layer.norm(states)).reshape(keys.shape[0], -1, self.width)
+            read = _attend(_heads(queries, self.heads, self.width), *remembered[2 * number : 2 * number + 2], padding)
+            states = states + layer.out(read).reshape(states.shape)
+            states = states + layer.feed(states)
+            caches.append(seen)
+        return states, torch.cat(caches, 1)
+
+
+class RecurrentEncoder(nn.Module):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.forwards = nn.LSTM(settings.width, settings.width, settings.encoder_layers, batch_first=True)
+        self.backwards = nn.LSTM(settings.width, settings.width, settings.encoder_layers, batch_first=True)
+        self.feed = _FeedForward(settings)
+
+    def forward(self, states: Tensor, ids: Tensor, padding: Tensor) -> Tensor:
+        # Each row is reversed inside its own length, so that padding never comes first.
+        places, length = torch.arange(ids.shape[1], device=ids.device), (ids > 0).sum(1, keepdim=True)
+        mirror = torch.where(places < length, length - 1 - places, places)[..., None].expand_as(states)
+        states = states + self.forwards(states)[0] + self.backwards(states.gather(1, mirror))[0].gather(1, mirror)
+        result: Tensor = states + self.feed(states)
+        return result
+
+
+class RecurrentDecoder(nn.Module):
+    """An LSTM with Luong's attention."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.heads, self.width = settings.heads, settings.width
+        self.cell = nn.LSTM(settings.width, settings.width, batch_first=True)
+        self.ask = nn.Linear(settings.width, settings.width, bias=False)
+        self.feed = _FeedForward(settings)
+        self.cache_shape = (2, 1, self.width)
+
+    def keys(self, memory: Tensor) -> Tensor:
+        return _heads(memory, self.heads, self.width)
+
+    def forward(self, states: Tensor, keys: Tensor, padding: Tensor | None, cache: Tensor | None) -> tuple[Tensor, Tensor]:
+        before = None if cache is None else (cache[:, 0].transpose(0, 1), cache[:, 1].transpose(0, 1))
+        read, after = self.cell(states, before)
+        states = states + read
+        queries = _heads(self.ask(states).reshape(keys.shape[0], -1, self.width), self.heads, self.width)
+        states = states + _attend(queries, keys, keys, padding).reshape(states.shape)
+        return states + self.feed(states), torch.stack(after, 1).permute(2, 1, 0, 3)

@@ -1,0 +1,110 @@
+"""Trains one learner. Run it again to resume; run it under torchrun to use several processes."""
+
+import os
+import time
+from dataclasses import asdict, replace
+from itertools import islice
+from pathlib import Path
+
+import click
+import torch
+from torch import distributed, nn
+from tqdm import tqdm
+
+from models.mining.fixes import read_fixes
+from models.mining.projects import read_projects
+from models.repair import checkpoints
+from models.repair.examples import Batch, Examples, choose_vocabulary
+from models.repair.network import Network
+from models.repair.settings import LEARNERS, Settings, tiny
+
+_CHECK_EVERY = 500
+_VALIDATION_BATCHES = 32
+
+
+def _optimizers(network: Network) -> list[torch.optim.Optimizer]:
+    """Muon for the inner matrices, where it learns far more from each step, and AdamW for the rest."""
+    outer = (network.write, network.follow)
+    inner = [m.weight for m in network.modules() if isinstance(m, nn.Linear) and m not in outer]
+    rest = [p for p in network.parameters() if all(p is not matrix for matrix in inner)]
+    rate, decay = network.settings.rate, network.settings.decay
+    return [
+        torch.optim.Muon(inner, rate, decay, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(rest, rate, (0.9, 0.98), weight_decay=decay, fused=True),
+    ]
+
+
+def _loss(network: nn.Module, batch: Batch, device: torch.device) -> torch.Tensor:
+    """For each example."""
+    fast = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    with torch.autocast(device.type, torch.bfloat16, enabled=fast):
+        losses: torch.Tensor = network(*(part.to(device) for part in batch))
+    return losses.sum() / len(losses)
+
+
+def train(data: Path, out: Path, settings: Settings, start: Network | None = None) -> Network:
+    """`start` gives the vocabulary, and every weight that fits."""
+    rank, local = int(os.environ.get("RANK", 0)), int(os.environ.get("LOCAL_RANK", 0))
+    device = torch.device("cuda", local) if torch.cuda.is_available() else torch.device("cpu")
+    fixes = read_fixes(data, "train")
+    torch.manual_seed(settings.seed)
+    network = Network(settings, start.vocabulary if start else choose_vocabulary(fixes, settings.words))
+    if start:
+        own = network.state_dict()
+        fitting = {name: w for name, w in start.state_dict().items() if name in own and own[name].shape == w.shape}
+        network.load_state_dict(fitting, strict=False)
+    stored = {}
+    if out.exists():
+        network, stored = checkpoints.load(out)
+        if network.settings != settings:
+            raise click.ClickException(f"{out} was begun with other settings")
+    optimizers = _optimizers(network.to(device))
+    for optimizer, state in zip(optimizers, stored.get("optimizers", ()), strict=False):
+        optimizer.load_state_dict(state)
+    wrapped: nn.Module = network
+    if "WORLD_SIZE" in os.environ:
+        distributed.init_process_group()
+        wrapped = nn.parallel.DistributedDataParallel(network, find_unused_parameters=True)
+
+    held_out = Examples(read_fixes(data, "valid") or fixes, network.vocabulary, replace(settings, dropout=0, seed=0))
+    validation = list(islice(held_out.batches(), _VALIDATION_BATCHES))
+    projects = [asdict(project) for project in read_projects(data / "projects.tsv") if project.split == "train"]
+    done, spent, recent = stored.get("step", 0), stored.get("seconds", 0.0) - time.process_time(), 0.0
+    batches = islice(Examples(fixes, network.vocabulary, settings).batches(done, rank), settings.steps - done)
+    for step, batch in enumerate(tqdm(batches, settings.name, settings.steps, initial=done, disable=rank > 0, mininterval=10), done + 1):
+        loss = _loss(wrapped, batch, device)
+        loss.backward()  # type: ignore[no-untyped-call]
+        nn.utils.clip_grad_norm_(network.parameters(), 5.0)
+        for optimizer in optimizers:
+            warm = step / min(100, settings.steps / 10)
+            optimizer.param_groups[0]["lr"] = settings.rate * min(warm, 1, 0.01 + 1.5 * (1 - step / settings.steps))
+            optimizer.step()
+            optimizer.zero_grad()
+        recent += (loss.item() - recent) * max(0.01, 1 / (step - done))
+        if rank == 0 and (step % _CHECK_EVERY == 0 or step == settings.steps):
+            with torch.no_grad():
+                valid = sum(_loss(network, one, device).item() for one in validation) / len(validation)
+            tqdm.write(f"step {step}: loss {recent:.3f}, on validation {valid:.3f}")
+            states, seconds = [optimizer.state_dict() for optimizer in optimizers], spent + time.process_time()
+            checkpoints.save(out, network, optimizers=states, step=step, seconds=seconds, loss=valid, projects=projects)
+    if distributed.is_initialized():
+        distributed.destroy_process_group()
+    return network
+
+
+@click.command(help=__doc__)
+@click.argument("learner", type=click.Choice(list(LEARNERS)))
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("out", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--start", type=click.Path(exists=True, path_type=Path), help="A checkpoint to start from.")
+@click.option("--steps", type=int)
+@click.option("--rate", type=float, help="The highest learning rate.")
+@click.option("--tiny", "small", is_flag=True, help="A network that trains in seconds.")
+def main(learner: str, data: Path, out: Path, start: Path | None, steps: int | None, rate: float | None, small: bool) -> None:
+    settings = tiny(LEARNERS[learner]) if small else LEARNERS[learner]
+    settings = replace(settings, steps=steps or settings.steps, rate=rate or settings.rate)
+    train(data, out, settings, checkpoints.load(start)[0] if start else None)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,37 @@
+"""Where bugsieve keeps things outside the user's project, and how it writes there."""
+
+import os
+import tempfile
+from hashlib import sha256
+from pathlib import Path
+
+import platformdirs
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("BUGSIEVE_CACHE_DIR") or platformdirs.user_cache_dir("bugsieve", False))
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("BUGSIEVE_DATA_DIR") or platformdirs.user_data_dir("bugsieve", False))
+
+
+def name_for(folder: Path) -> str:
+    """A file name that stands for a project's folder."""
+    return sha256(os.fsencode(folder)).hexdigest()[:20]
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """The file has its old content or its new one, whenever the process dies. It keeps its mode."""
+    path = path.resolve()
+    handle, name = tempfile.mkstemp(dir=path.parent, prefix=".bugsieve-")
+    try:
+        with open(handle, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(handle)
+        if path.exists():
+            os.chmod(name, path.stat().st_mode)
+        os.replace(name, path)
+    finally:
+        Path(name).unlink(missing_ok=True)

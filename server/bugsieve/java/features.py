@@ -1,0 +1,114 @@
+"""A method as the learners see it: a row of facts for each token, and for each name that it could use."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from tree_sitter import Node
+
+from bugsieve.arrays import Ints
+from bugsieve.java.parser import COMMENTS, JAVA
+from bugsieve.java.scope import Declared, Scope
+from bugsieve.java.source import Method
+
+PIECES = 4096
+ROLES = 1024
+USES = 64
+NODE_KINDS = JAVA.node_kind_count
+MAX_MEMBERS = 24
+
+_PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_CLASSES = {"local": 1, "parameter": 2, "field": 3, "method": 4}
+_CONSTANT, _TYPE, _CALL, _OTHER_NAME, _STRING, _NUMBER = range(5, 11)
+
+
+class Features(NamedTuple):
+    words: list[str]
+    """The method's tokens, and after them the members of its class, most alike first."""
+    length: int
+    """How many of the words are the method's."""
+    body: int
+    """The place of the opening brace."""
+    table: Ints
+    """For each word: its first and last piece, its declared type, what it is and how often used, its role."""
+    nodes: Ints
+    """The syntax tree's inner nodes, depth first: the place of the node's first token, and its kind."""
+
+
+def describe(method: Method) -> Features:
+    scope = Scope(method)
+    tokens, roles, nodes = _walk(method.node)
+    words = list(method.words)
+    uses = Counter(words)
+    rows = []
+    for place, (word, token) in enumerate(zip(words, tokens, strict=True)):
+        declared, kind = None, 0
+        if token.type == "identifier":
+            called, member = words[place + 1] == "(", words[place - 1] == "."
+            if called and (not member or words[place - 2] == "this"):
+                declared = next(iter(scope.methods(word)), None)
+            elif member and words[place - 2] == "this":
+                declared = scope.field(word)
+            elif not member:
+                declared = scope.variable(word, token.start_byte)
+            kind = _CALL if called else _CONSTANT if word.isupper() else _TYPE if word[0].isupper() else _OTHER_NAME
+        elif token.type == "type_identifier":
+            kind = _TYPE
+        elif token.type.endswith("_literal"):
+            kind = _STRING if word[0] in "\"'" else _NUMBER
+        rows.append((*_row(word, kind, declared, uses[word]), roles[place]))
+    members = _likely_members(scope, uses, method.name)
+    rows += [(*_row(member.name, 0, member, uses[member.name]), 1 + len(member.parameters)) for member in members]
+    body = next(place for place, token in enumerate(tokens) if token.start_byte == method.body.start_byte)
+    table, tree = np.array(rows, np.int16), np.array(nodes, np.int32).reshape(-1, 2)
+    return Features(words + [member.name for member in members], len(words), body, table, tree)
+
+
+def _walk(root: Node) -> tuple[list[Node], list[int], list[tuple[int, int]]]:
+    tokens, roles, nodes = [], [], []
+    stack = [(root, 0, 0)]
+    while stack:
+        node, parent, grandparent = stack.pop()
+        if node.child_count and node.type != "string_literal":
+            nodes.append((len(tokens), node.kind_id))
+            stack.extend((inner, node.kind_id, parent) for inner in reversed(node.children))
+        elif node.type not in COMMENTS and node.end_byte > node.start_byte:
+            tokens.append(node)
+            roles.append(32 + (parent * 331 + grandparent) % (ROLES - 32))
+    return tokens, roles, nodes
+
+
+@lru_cache(1 << 16)
+def _pieces(word: str) -> tuple[int, ...]:
+    return tuple(1 + crc32(piece.lower().encode()) % (PIECES - 1) for piece in _PIECE.findall(word[:80]))
+
+
+def _row(word: str, kind: int, declared: Declared | None, uses: int) -> tuple[int, int, int, int]:
+    if not (kind or declared):
+        return 0, 0, 0, 0
+    pieces, type_piece = _pieces(word) or (0,), 0
+    if declared:
+        fixed = declared.kind == "field" and "final" in declared.modifiers
+        kind = 11 + ("static" in declared.modifiers) if fixed else _CLASSES[declared.kind]
+        type_piece = (_pieces(declared.type.replace("[]", "Array")) or (0,))[-1]
+    return pieces[0], pieces[-1], type_piece, 4 * kind + min(uses, 3)
+
+
+def _likely_members(scope: Scope, uses: Counter[str], own_name: str) -> list[Declared]:
+    """Those that share rare pieces with the method's names come first, and fields before methods."""
+    members = {member.name: member for member in reversed(scope.members) if member.name != "serialVersionUID"}
+    spread = Counter(piece for name in members for piece in set(_pieces(name)))
+    used = {piece for word in uses for piece in _pieces(word)}
+    named = set(_pieces(own_name))
+
+    def likeness(member: Declared) -> float:
+        pieces = _pieces(member.name)
+        shared = sum((1 + (p in named)) / spread[p] ** 0.5 for p in pieces if p in used) / (len(pieces) + 1) ** 0.5
+        field = member.kind == "field"
+        return shared + 0.5 * field + 0.3 * (field and "static" not in member.modifiers)
+
+    unused = [member for name, member in members.items() if name not in uses]
+    return sorted(unused, key=lambda member: (-likeness(member), member.name))[:MAX_MEMBERS]

@@ -1,0 +1,93 @@
+"""Shortlists the files for a report, and gathers every signal for them."""
+
+from functools import cached_property
+
+import numpy as np
+
+from bugsieve.arrays import Floats, Ints, best, relative
+from bugsieve.localize.query import Query
+from bugsieve.localize.signals import Signals
+from bugsieve.localize.signals.history import History
+from bugsieve.localize.signals.mentions import Mentions
+from bugsieve.localize.signals.methods import Methods
+from bugsieve.localize.signals.neighbours import neighbour_signals
+from bugsieve.localize.signals.text import Text
+from bugsieve.localize.snapshot import Snapshot
+
+SHORTLIST = 120
+_FIRST_PASS = {
+    "text.title": 1.5,
+    "text.prose": 2.0,
+    "text.rvsm": 1.5,
+    "text.title_pairs": 0.5,
+    "text.prose_pairs": 0.7,
+    "text.rare_names": 0.5,
+    "name.title": 0.7,
+    "name.prose": 0.5,
+    "class.in_title": 1.0,
+    "class.first": 1.0,
+    "link.given": 1.5,
+    "trace.depth_in_cause": 3.0,
+    "message.rare_literal": 0.7,
+    "message.bundled": 0.7,
+    "similar.votes": 1.5,
+    "similar.title_summaries": 1.0,
+    "changed.lately": 1.0,
+    "often.this_season": 1.5,
+    "kind.test": -1.0,
+}
+
+
+class Evidence:
+    def __init__(self, snapshot: Snapshot, query: Query) -> None:
+        self.snapshot, self.query = snapshot, query
+        self.text = Text(snapshot, query)
+        self.mentions = Mentions(snapshot, query)
+        self.history = History(snapshot, query)
+        self.everywhere = self.text.signals | self.mentions.signals | self.history.signals | snapshot.once(_traits)
+        """The signals that are cheap enough to have for all files."""
+
+    @cached_property
+    def first_pass(self) -> Floats:
+        """A rough score for all files, which picks the shortlist and orders the rest."""
+        return np.sum([weight * relative(self.everywhere[name]) for name, weight in _FIRST_PASS.items()], axis=0)
+
+
+    @cached_property
+    def candidates(self) -> Ints:
+        return best(self.first_pass, SHORTLIST)
+
+    def methods_of(self, files: Ints) -> Methods:
+        return Methods(self.snapshot, self.query, self.text, self.mentions, files)
+
+    @cached_property
+    def methods(self) -> Methods:
+        return self.methods_of(self.candidates)
+
+    @cached_property
+    def signals(self) -> Signals:
+        """Every signal, for the candidates."""
+        signals = {name: values[self.candidates] for name, values in self.everywhere.items()}
+        named = signals["class.first"] * np.minimum(signals["class.length"] / 12, 1)
+        pointed = named + signals["trace.depth_in_cause"]
+        ties = neighbour_signals(self.snapshot, self.candidates, self.first_pass[self.candidates], pointed)
+        sizes = {
+            "report.title": self.query.words.title.sum(),
+            "report.words": len(self.query.words.ids),
+            "report.names": np.count_nonzero(self.query.names.prose),
+            "report.classes": np.count_nonzero(named),
+            "report.frames": len(self.mentions.frames),
+        }
+        overall = {name: np.full(len(self.candidates), float(size)) for name, size in sizes.items()}
+        return signals | ties | self.methods.signals | overall
+
+
+def _traits(snapshot: Snapshot) -> Signals:
+    files = snapshot.files
+    return {
+        "size.words": snapshot.content.lengths,
+        "kind.test": files.is_test.astype(np.float64),
+        "kind.users": snapshot.content.spans(files.name_terms)[1].astype(np.float64),
+        "kind.heirs": snapshot.content.spans(files.supertype_terms)[1].astype(np.float64),
+        "kind.namesakes": np.bincount(files.namesakes)[files.namesakes] - 1.0,
+    }

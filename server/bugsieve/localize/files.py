@@ -1,0 +1,65 @@
+"""What the paths of a project's Java files say: classes, packages and tests."""
+
+import re
+from functools import lru_cache
+
+import numpy as np
+
+from bugsieve.arrays import Flags, Ints
+from bugsieve.java.paths import is_test
+from bugsieve.localize.documents import supertype_term
+from bugsieve.localize.postings import Postings
+from bugsieve.localize.terms import name_term, packed_terms
+
+_TEST_AFFIX = re.compile(r"^Test(?=[A-Z])|(?:Integration|Unit)?(?:Tests?|TestCase|IT)$")
+
+
+@lru_cache(1 << 17)
+def _describe(path: str) -> tuple[str, str, bool, bytes, bytes, int, int]:
+    folder, _, name = path.removesuffix(".java").rpartition("/")
+    spelled = name.encode(errors="replace")
+    terms = packed_terms(spelled), packed_terms(folder.encode(errors="replace"))
+    return name, folder, is_test(path), *terms, name_term(spelled), supertype_term(spelled)
+
+
+class Files:
+    """A file's number is its place among the sorted paths."""
+
+    def __init__(self, paths: list[str]) -> None:
+        self.paths = paths
+        names, folders, tests, name_texts, folder_texts, own, inherited = zip(*map(_describe, paths), strict=True)
+        self.names: tuple[str, ...] = names
+        self.is_test: Flags = np.array(tests)
+        self.name_terms: Ints = np.array(own, np.uint32)
+        self.supertype_terms: Ints = np.array(inherited, np.uint32)
+        self.name_words = Postings.of_texts(name_texts)
+        numbers: dict[str, int] = {}
+        self.folders: Ints = np.array([numbers.setdefault(folder, len(numbers)) for folder in folders])
+        self.folder_words = Postings.of_texts(list(dict(zip(folders, folder_texts, strict=True)).values()))
+        self.named: dict[str, list[int]] = {}
+        """The files of each class name, in lower case."""
+        for number, name in enumerate(names):
+            self.named.setdefault(name.lower(), []).append(number)
+        self.namesakes: Ints = np.unique(self.name_terms, return_inverse=True)[1]
+        """The same number for files of the same name."""
+        self.only_file = {f"{names[same[0]]}.java": same[0] for same in self.named.values() if len(same) == 1}
+
+    def ending(self, path: str) -> list[int]:
+        """The files of that name that share the longest ending with a path that lacks `.java`."""
+        parts = path.split("/")
+        found = [file for file in self.named.get(parts[-1].lower(), ()) if self.names[file] == parts[-1]]
+        for length in range(2, len(parts) + 1):
+            if len(found) < 2:
+                break
+            ending = "/" + "/".join(parts[-length:]) + ".java"
+            found = [file for file in found if f"/{self.paths[file]}".endswith(ending)] or found
+        return found
+
+    def declaring(self, path: str) -> list[int]:
+        """The files of a class, given with its whole package: `java/util/List` is not the project's `List`."""
+        return [file for file in self.ending(path) if f"/{self.paths[file]}".endswith(f"/{path}.java")]
+
+    def tested_by(self, file: int) -> list[int]:
+        """The classes that a test is named after."""
+        subject = _TEST_AFFIX.sub("", self.names[file]) if self.is_test[file] else ""
+        return [other for other in self.named.get(subject.lower(), ()) if other != file]

@@ -1,0 +1,232 @@
+"""Keeps a project's snapshot in step with its files and commits, reading only what is new."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from threading import Event
+
+import msgspec
+
+from bugsieve.errors import CancelledError, InputError
+from bugsieve.history.commits import Commit, read_commits
+from bugsieve.history.git import GitError, Repository
+from bugsieve.history.trees import CommitTree, is_ignored
+from bugsieve.java.source import MAX_SOURCE_BYTES
+from bugsieve.localize.cache import Cache
+from bugsieve.localize.commitlog import Columns, CommitLog
+from bugsieve.localize.documents import bundle_entries, is_indexed, is_java, java_bag
+from bugsieve.localize.files import Files
+from bugsieve.localize.issues import Issue, issues_file, load_issues
+from bugsieve.localize.past import Past
+from bugsieve.localize.snapshot import Bundles, Snapshot
+from bugsieve.localize.worktree import WorkingTree, content_id
+
+Progress = Callable[[str, int, int], None]
+"""Hears what is being done, how much of it is, and how much there is (0 if unknown). It may raise."""
+Reader = Callable[[list[str]], Iterator[bytes | None]]
+"""The contents of some paths."""
+
+_KEPT_DERIVED = 3000
+
+
+def _silent(step: str, done: int, total: int) -> None:
+    """Stands in when nobody listens."""
+
+
+class Index:
+    """For one thread at a time. `watch` makes later looks at the working tree quick."""
+
+    def __init__(self, folder: Path, use_git: bool = True, watch: bool = False) -> None:
+        if not folder.is_dir():
+            raise InputError(f"{folder}: no such folder")
+        self.repository: Repository | None = None
+        self._why_no_history = "git does not run in an untrusted workspace"
+        if use_git:
+            self._find_repository(folder.resolve())
+        self.root = self.repository.root if self.repository else folder.resolve()
+        self.progress: Progress = _silent
+        self._watch = watch
+        self._cache = Cache(self.repository.common if self.repository else self.root)
+        self._log_key = ""
+        self._log = CommitLog(Columns())
+        self._log_unsaved = False
+        self._summaries: dict[str, bytes] = {}
+        self._derived: dict[str, bytes] = {}
+        self._last: Snapshot | None = None
+        self._inputs: dict[str, object] = {}
+        self._head: str | None = None
+
+    def _find_repository(self, folder: Path) -> None:
+        try:
+            repository = Repository.holding(folder)
+        except GitError as error:
+            self._why_no_history = str(error).partition(" (")[0]
+            return
+        if repository.bare or repository.root == folder or not is_ignored(folder):
+            self.repository = repository
+        else:
+            self._why_no_history = "git ignores this folder"
+
+    @cached_property
+    def _working_tree(self) -> WorkingTree:
+        return WorkingTree(self.root, self.repository, self._cache)
+
+    @cached_property
+    def _commit_tree(self) -> CommitTree:
+        return CommitTree(self.git, is_indexed)
+
+    @property
+    def git(self) -> Repository:
+        if self.repository is None:
+            raise InputError(f"{self.root} has no history: {self._why_no_history}")
+        return self.repository
+
+    def at(self, revision: str) -> Snapshot:
+        """A commit's files, with its ancestors and the issues that were filed by then."""
+        commit = revision if revision in self._log.rows else self.git.resolve(revision)
+        if commit is None:
+            raise InputError(f"unknown revision: {revision}")
+        self._commit_tree.move(commit)
+        blobs = dict(self._commit_tree.blobs)
+        return self._snapshot(blobs, lambda paths: self.git.blobs([blobs[p] for p in paths]), commit, True, [])
+
+    def now(self, buffers: Mapping[str, bytes] | None = None) -> Snapshot:
+        """The working tree, with unsaved buffers in place of their files."""
+        if self.repository and self.repository.bare:
+            return self.at("HEAD")
+        tree = self._working_tree
+        if not tree.is_current():
+            tree.scan(self._watch)
+            self._head = self.repository.resolve("HEAD") if self.repository else None
+        unsaved = {path: data for path, data in (buffers or {}).items() if path in tree.blobs}
+        blobs = tree.blobs | {path: content_id(data) for path, data in unsaved.items()}
+        notes = [f"Skipped {path}: larger than {MAX_SOURCE_BYTES >> 20} MB." for path in tree.oversized]
+
+        def read(paths: list[str]) -> Iterator[bytes | None]:
+            for path in paths:
+                data = unsaved[path] if path in unsaved else tree.read(path)
+                # What changed since the scan must not be cached under its old content's name.
+                yield data if data is not None and content_id(data) == blobs[path] else None
+
+        return self._snapshot(blobs, read, self._head, False, notes)
+
+    def save(self) -> None:
+        """Writes what was read to the cache."""
+        if self._log_unsaved:
+            self._cache.put(self._log_key, msgspec.msgpack.encode(self._log.columns))
+            self._log_unsaved = False
+        self._cache.save()
+
+    def _snapshot(
+        self, blobs: dict[str, str], read: Reader, tip: str | None, dated: bool, notes: list[str]
+    ) -> Snapshot:
+        boundary = self.repository.shallow_boundary() if self.repository else b""
+        history = tip, boundary, dated, self._issues_stamp()
+        last, before = self._last, self._inputs
+        if last and (before["blobs"], before["history"], before["notes"]) == (blobs, history, notes):
+            return last
+        paths = sorted(filter(is_java, blobs))
+        if not paths:
+            raise InputError(f"no Java files in {self.root}")
+        bundle_paths = sorted(path for path in blobs if not is_java(path))
+        self._open_log(boundary)
+        stop = Event()
+        with ThreadPoolExecutor(1) as pool:  # git walks the history while the files are read
+            commits = pool.submit(self._new_commits, tip, stop)
+            try:
+                bags, bundled = self._summarize(paths, bundle_paths, blobs, read)
+                while not stop.is_set() and not commits.done():
+                    self.progress("Reading the history", 0, 0)
+                    stop.wait(0.1)
+            finally:
+                stop.set()
+        if new := commits.result():
+            self._log.extend(new)
+            self._log_unsaved = True
+
+        files = last.files if last and last.files.paths == paths else Files(paths)
+        bundles = last.bundles if last and before["bundled"] == bundled else Bundles(bundled)
+        if last and files is last.files and before["history"] == history:
+            past = last.past
+        else:
+            past = Past(self._log, tip, files, self._issues(tip, dated))
+
+        def derive(name: str, compute: Callable[[bytes], bytes], numbers: Sequence[int]) -> list[bytes]:
+            wanted = {f"{name} {blobs[paths[number]]}": paths[number] for number in numbers}
+            found = self._compute(wanted, compute, read, self._derived, "Reading the suspects")
+            self._derived = (self._derived if len(self._derived) < _KEPT_DERIVED else {}) | found
+            keys = (f"{name} {blobs[paths[number]]}" for number in numbers)
+            return [found[key] if key in found else compute(b"") for key in keys]
+
+        self._last = Snapshot(files, bags, bundles, past, derive, [*self._caveats(past, boundary), *notes])
+        self._inputs = {"blobs": blobs, "history": history, "notes": notes, "bundled": bundled}
+        return self._last
+
+    def _caveats(self, past: Past, boundary: bytes) -> list[str]:
+        if self.repository is None:
+            return [f"Ranked on text alone: {self._why_no_history}."]
+        if not len(past.rows):
+            why = "this is a shallow clone" if boundary else "no commit has changed a Java file yet"
+            return [f"Ranked on text alone: {why}."]
+        return ["This is a shallow clone; `git fetch --unshallow` would improve the ranking."] * bool(boundary)
+
+    def _summarize(
+        self, paths: list[str], bundle_paths: list[str], blobs: dict[str, str], read: Reader
+    ) -> tuple[list[bytes], list[bytes]]:
+        summaries, results = {}, []
+        for name, compute, group in (("bag ", java_bag, paths), ("bundle ", bundle_entries, bundle_paths)):
+            keys = [name + blobs[path] for path in group]
+            wanted = dict(zip(keys, group, strict=True))
+            summaries |= self._compute(wanted, compute, read, self._summaries, "Indexing files")
+            results.append([summaries.get(key, b"") for key in keys])
+        self._summaries = summaries
+        return results[0], results[1]
+
+    def _compute(
+        self,
+        wanted: dict[str, str],
+        compute: Callable[[bytes], bytes],
+        read: Reader,
+        kept: dict[str, bytes],
+        step: str,
+    ) -> dict[str, bytes]:
+        """The value of each key, from memory, the cache or its path's content, unless that is unreadable."""
+        found = {key: kept[key] for key in wanted if key in kept}
+        found |= self._cache.get([key for key in wanted if key not in found])
+        missing = [key for key in wanted if key not in found]
+        for done, (key, data) in enumerate(zip(missing, read([wanted[k] for k in missing]), strict=True)):
+            self.progress(step, done, len(missing))
+            if data is not None:
+                found[key] = compute(data)
+                self._cache.put(key, found[key])
+        return found
+
+    def _open_log(self, boundary: bytes) -> None:
+        """Deepening a shallow clone gives known commits new parents, so each boundary has its own log."""
+        key = f"log {content_id(boundary)}"
+        if key != self._log_key:
+            stored = self._cache.get([key]).get(key)
+            self._log = CommitLog(msgspec.msgpack.decode(stored, type=Columns) if stored else Columns())
+            self._log_key, self._log_unsaved = key, False
+
+    def _new_commits(self, tip: str | None, stop: Event) -> list[Commit]:
+        commits = []
+        if tip and tip not in self._log.rows:
+            for commit in read_commits(self.git, tip, self._log.tips()):
+                if stop.is_set():
+                    raise CancelledError
+                commits.append(commit)
+        stop.set()
+        return commits
+
+    def _issues_stamp(self) -> int:
+        path = issues_file(self.repository) if self.repository else None
+        return path.stat().st_mtime_ns if path and path.exists() else 0
+
+    def _issues(self, tip: str | None, dated: bool) -> list[Issue]:
+        if tip is None:
+            return []
+        issues = load_issues(self.git)
+        now = self._log.columns.times[self._log.rows[tip]]
+        return [issue for issue in issues if not dated or (issue.created is not None and issue.created <= now)]

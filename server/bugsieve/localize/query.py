@@ -1,0 +1,71 @@
+"""A report as weighted terms."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from bugsieve.arrays import Floats, Ints, totals
+from bugsieve.localize.report import Report
+from bugsieve.localize.terms import KIND_SHIFT, key_term, pack, packed_terms, phrases, prose_pairs, unpack
+
+MAX_FRAMES = 200
+_LEAD = 400
+_KEY = re.compile(rb"(?<![\w.-])[A-Za-z]\w*+(?:[.-]\w++)+")
+_QUALIFIER = re.compile(rb"(?<![\w.])(?:[a-z]\w*+\.){2,}(?=[A-Z])")
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The distinct terms of one kind, sorted, with their weight in each part of the report."""
+
+    ids: Ints
+    title: Floats
+    lead: Floats
+    """The title and the first sentences."""
+    prose: Floats
+    """Repeats count less and less, so that a log cannot drown the rest."""
+    trace: Floats
+    counts: Floats
+    """How often each stands in the prose and the frames."""
+
+
+@dataclass(frozen=True)
+class Query:
+    report: Report
+    words: Terms
+    names: Terms
+    pairs: Terms
+    phrases: Terms
+
+
+def build_query(report: Report) -> Query:
+    prose = report.prose.encode(errors="replace")
+    frames = dict.fromkeys((f.path.rpartition("/")[2], f.method) for f in report.frames[:MAX_FRAMES])
+    traced = [packed_terms(f"{name} {method}".encode(errors="replace")) for name, method in frames]
+    texts = [_prose_terms(report.title.encode(errors="replace")), _prose_terms(prose[:_LEAD])]
+    texts += [_prose_terms(prose) + pack([*phrases(prose), *map(key_term, _KEY.findall(prose))]), *traced]
+    ids, places = np.unique(unpack(b"".join(texts)), return_inverse=True)
+    sizes = [len(text) // 4 for text in texts]
+    title, lead, body, stack = np.split(places, np.cumsum(sizes[:3]))
+    depths = np.repeat(1 / np.arange(1.0, len(traced) + 1), sizes[3:])
+    counts = totals(body, None, len(ids))
+    columns = (
+        np.minimum(totals(title, None, len(ids)), 1),
+        _damped(totals(lead, None, len(ids))),
+        _damped(counts),
+        _damped(totals(stack, depths, len(ids))),
+        counts + totals(stack, None, len(ids)),
+    )
+    bounds = ids.searchsorted(np.arange(1, 4, dtype=np.uint32) << KIND_SHIFT)
+    kinds = map(slice, [0, *bounds], [*bounds, None])
+    return Query(report, *(Terms(ids[kind], *(column[kind] for column in columns)) for kind in kinds))
+
+
+def _prose_terms(text: bytes) -> bytes:
+    text = _QUALIFIER.sub(b"", text)
+    return packed_terms(text) + prose_pairs(text)
+
+
+def _damped(counts: Floats) -> Floats:
+    return counts * 4 / (counts + 3)

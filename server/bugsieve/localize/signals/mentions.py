@@ -1,0 +1,110 @@
+"""Where the report points at a file: by its class, a link, a stack frame or a quoted message."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+
+from bugsieve.arrays import Floats, best, maxima, owners
+from bugsieve.localize.query import Query
+from bugsieve.localize.report import Frame
+from bugsieve.localize.signals import Signals
+from bugsieve.localize.snapshot import Snapshot
+
+_MAX_FRAMES = 5000
+_WORD = re.compile(r"(?<![\w$])((?:[a-z]\w*+\.){2,})?([A-Za-z_]\w*+)(?:(?:\.|#|::)([a-z]\w*+)|(\())?", re.ASCII)
+_NAMES = (
+    *("class.in_title", "class.in_prose", "class.first", "class.any_case", "class.length", "class.qualified"),
+    *("link.given", "trace.depth", "trace.depth_in_cause", "trace.last_cause", "trace.on_top", "trace.frames"),
+)
+
+
+class Mentions:
+    def __init__(self, snapshot: Snapshot, query: Query) -> None:
+        self._files = snapshot.files
+        self.signals: Signals = {name: np.zeros(len(snapshot.files.paths)) for name in _NAMES}
+        self.frames: dict[int, list[tuple[Frame, int]]] = defaultdict(list)
+        """Each file's frames, with their depth among the project's own."""
+        self.lines: dict[int, list[int]] = defaultdict(list)
+        self.members: dict[int, set[str]] = defaultdict(set)
+        """The names written as `Class.name`."""
+        self.calls: set[str] = set()
+        """The names written like a method, whatever the class."""
+        self._classes(query)
+        self._links(query)
+        self._trace(query)
+        self.signals |= _messages(snapshot, query)
+
+    def _classes(self, query: Query) -> None:
+        files, signals = self._files, self.signals
+        seen: dict[str, int] = {}
+        for match in _WORD.finditer(query.report.prose):
+            package, word, member, call = match.groups()
+            if member or call:
+                self.calls.add(member or word)
+            if word.lower() not in files.named:
+                continue
+            for file in files.declaring(package.replace(".", "/") + word) if package else ():
+                signals["class.qualified"][file] = 1
+            for file in files.named[word.lower()]:
+                signals["class.any_case"][file] = max(signals["class.any_case"][file], 1 + (match.start() < len(query.report.title)))
+                if files.names[file] == word and (not package or signals["class.qualified"][file]):
+                    signals["class.in_prose"][file] += 1
+                    signals["class.in_title"][file] += match.start() < len(query.report.title)
+                    signals["class.first"][file] = 1 / seen.setdefault(word, len(seen) + 1)
+                    signals["class.length"][file] = len(word)
+                    self.members[file].update([member] if member else [])
+
+    def _links(self, query: Query) -> None:
+        for link in dict.fromkeys(query.report.links):
+            found = self._files.ending(link.path)
+            for file in found:
+                self.signals["link.given"][file] += 1 / len(found)
+                self.lines[file] += [link.line] if link.line else []
+
+    def _trace(self, query: Query) -> None:
+        signals = self.signals
+        order: dict[str, int] = {}
+        traces: dict[int, dict[str, int]] = {}
+        frames = query.report.frames
+        if len(frames) > _MAX_FRAMES:  # the root cause stands last
+            frames = frames[: _MAX_FRAMES // 2] + frames[-_MAX_FRAMES // 2 :]
+        declaring = {path: self._files.declaring(path) for path in {frame.path for frame in frames}}
+        for before, frame in zip([None, *frames], frames, strict=False):
+            if not declaring[frame.path]:
+                continue
+            trace = traces.setdefault(frame.trace, {})
+            depth = trace.setdefault(frame.path, len(trace) + 1)
+            for file in declaring[frame.path]:
+                self.frames[file].append((frame, depth))
+                signals["trace.depth"][file] = 1 / order.setdefault(frame.path, len(order) + 1)
+                signals["trace.depth_in_cause"][file] = max(signals["trace.depth_in_cause"][file], 1 / depth)
+                signals["trace.on_top"][file] += before is None or before.trace != frame.trace
+                signals["trace.frames"][file] += 1
+                signals["class.length"][file] = len(self._files.names[file])
+        for path, depth in traces[max(traces)].items() if traces else ():
+            signals["trace.last_cause"][declaring[path]] = 1 / depth
+
+
+def _messages(snapshot: Snapshot, query: Query) -> Signals:
+    literals = snapshot.content.match(query.phrases.ids)
+    share = 1 / np.maximum(literals.frequencies, 1)
+    return {
+        "message.literal": literals.total(literals.idf),
+        "message.rare_literal": literals.total(share),
+        **_bundled(snapshot, query),
+    }
+
+
+def _bundled(snapshot: Snapshot, query: Query) -> Signals:
+    """A bundle's message leads, through its key, to the files that use it."""
+    bundles, size = snapshot.bundles, snapshot.content.size
+    hits = bundles.phrases.match(query.phrases.ids)
+    quoted: Floats = hits.total(hits.idf) * np.sqrt(hits.total(np.ones(len(hits.idf))) / bundles.sizes)
+    top = best(quoted, 20)
+    users = snapshot.content.match(np.concatenate([bundles.keys[top], bundles.identifiers[top]]))
+    strength = np.tile(quoted[top], 2) / np.sqrt(np.maximum(users.frequencies, 1))
+    return {
+        "message.bundled": maxima(users.documents, strength[owners(users.frequencies)], size),
+        "message.all_bundled": users.total(strength),
+    }

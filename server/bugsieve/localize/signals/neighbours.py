@@ -1,0 +1,59 @@
+"""How a candidate is tied to the likeliest files: by use, inheritance, tests, folder and shared commits."""
+
+import numpy as np
+
+from bugsieve.arrays import Floats, Ints, totals
+from bugsieve.localize.postings import counts_of, terms_of
+from bugsieve.localize.signals import Signals
+from bugsieve.localize.snapshot import Snapshot
+
+_SEEDS = 8
+
+
+def neighbour_signals(snapshot: Snapshot, candidates: Ints, first: Floats, pointed: Floats) -> Signals:
+    """The candidates come best first by their `first` score. `pointed` tells which the report names."""
+    files = snapshot.files
+    likely = np.exp(first - first[0])
+    likely /= likely.sum()
+    signals = {}
+    for cause, weights in (("likely", likely), ("named", pointed)):
+        seeds = np.argsort(-weights, kind="stable")[:_SEEDS]
+        seeds = seeds[weights[seeds] > 0]
+        ties = _ties(snapshot, candidates, candidates[seeds], weights[seeds])
+        signals |= {f"tie.{tie}_{cause}": values for tie, values in ties.items()}
+    for name, groups in (("folder", files.folders[candidates]), ("namesake", files.namesakes[candidates])):
+        signals[f"tie.{name}"] = np.maximum(totals(groups, likely, 0)[groups] - likely, 0)
+    tested = np.zeros(len(files.paths))
+    for place in np.flatnonzero(files.is_test[candidates]):
+        tested[files.tested_by(candidates[place])] += likely[place] + pointed[place]
+    return signals | {"tested.by_suspect": tested[candidates]}
+
+
+def _ties(snapshot: Snapshot, candidates: Ints, seeds: Ints, weights: Floats) -> Signals:
+    files, content = snapshot.files, snapshot.content
+    users, heirs = content.match(files.name_terms[seeds]), content.match(files.supertype_terms[seeds])
+    used, inherited = np.zeros((2, len(candidates)))
+    own = np.zeros(content.size)
+    own[seeds] = weights / np.sqrt(np.maximum(users.frequencies, 1))
+    wanted = np.concatenate([files.name_terms[candidates], files.supertype_terms[candidates]])
+    for seed, weight in zip(seeds, weights, strict=True):
+        if len(bag := np.frombuffer(snapshot.bags[seed], np.uint64)):
+            found = bag.take(bag.searchsorted(wanted.astype(np.uint64) << 32), mode="clip")
+            mentions, supertypes = (counts_of(found) * (terms_of(found) == wanted)).reshape(2, -1)
+            used += weight * np.log1p(mentions, dtype=np.float64) * (files.namesakes[candidates] != files.namesakes[seed])
+            inherited += weight * (supertypes > 0)
+    return {
+        "uses": np.maximum(users.total(weights / np.sqrt(np.maximum(users.frequencies, 1))) - own, 0)[candidates],
+        "extends": heirs.total(weights / np.sqrt(np.maximum(heirs.frequencies, 1)))[candidates],
+        "used_by": used,
+        "extended_by": inherited,
+        "changed_with": _co_change(snapshot, seeds, weights)[candidates],
+    }
+
+
+def _co_change(snapshot: Snapshot, seeds: Ints, weights: Floats) -> Floats:
+    past = snapshot.past
+    commits, seed = past.commits_of(seeds)
+    strength = (weights / (np.bincount(seed, minlength=len(seeds)) + 3))[seed] / np.sqrt(past.sizes[commits])
+    files, places = past.changes_of(commits)
+    return totals(files, strength[places] * (files != seeds[seed[places]]), snapshot.content.size)

@@ -1,0 +1,56 @@
+"""How well the report's words match each file's content, class name and folder."""
+
+import numpy as np
+
+from bugsieve.arrays import Floats, totals
+from bugsieve.localize.postings import documents_of, terms_of
+from bugsieve.localize.query import Query
+from bugsieve.localize.signals import Signals
+from bugsieve.localize.snapshot import Snapshot
+
+
+class Text:
+    def __init__(self, snapshot: Snapshot, query: Query) -> None:
+        self.words = snapshot.content.match(query.words.ids)
+        self.names = snapshot.content.match(query.names.ids)
+        self.pairs = snapshot.content.match(query.pairs.ids)
+        self.signals = self._content(query) | self._paths(snapshot, query)
+
+    def _content(self, query: Query) -> Signals:
+        words, names, pairs = self.words, self.names, self.pairs
+        return {
+            "text.title": words.bm25(query.words.title),
+            "text.lead": words.bm25(query.words.lead),
+            "text.prose": words.bm25(query.words.prose),
+            "text.trace": words.bm25(query.words.trace) + names.bm25(query.names.trace),
+            "text.title_coverage": words.coverage(query.words.title),
+            "text.title_cosine": words.cosine(query.words.title),
+            "text.rvsm": words.rvsm(query.words.counts),
+            "text.title_names": names.bm25(query.names.title),
+            "text.prose_names": names.bm25(query.names.prose),
+            "text.rare_names": names.total(np.minimum(query.names.prose, 2) / np.maximum(names.frequencies, 1)),
+            "text.title_pairs": pairs.bm25(query.pairs.title),
+            "text.prose_pairs": pairs.bm25(query.pairs.prose),
+        }
+
+    def _paths(self, snapshot: Snapshot, query: Query) -> Signals:
+        files = snapshot.files
+        words, pairs = files.name_words.match(query.words.ids), files.name_words.match(query.pairs.ids)
+        folders = files.folder_words.match(query.words.ids)
+        rarity = snapshot.once(_rarity_of_names)
+        return {
+            "name.title": words.bm25(query.words.title),
+            "name.prose": words.bm25(query.words.prose),
+            "name.in_title": words.total(query.words.title * words.idf) / rarity,
+            "name.in_prose": words.total((query.words.prose > 0) * words.idf) / rarity,
+            "name.title_pairs": pairs.bm25(query.pairs.title),
+            "name.prose_pairs": pairs.bm25(query.pairs.prose),
+            "folder.title": folders.bm25(query.words.title)[files.folders],
+            "folder.prose": folders.bm25(query.words.prose)[files.folders],
+        }
+
+
+def _rarity_of_names(snapshot: Snapshot) -> Floats:
+    names = snapshot.files.name_words
+    _, frequencies = names.spans(terms_of(names.words))
+    return totals(documents_of(names.words), names.idf(frequencies), names.size) + 1e-9

@@ -1,0 +1,62 @@
+"""The one door to onnxruntime: loads a model after checking it against its manifest."""
+
+import os
+from collections.abc import Mapping
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from numpy.typing import NDArray
+
+from bugsieve.errors import InputError
+
+# Read on import: otherwise onnxruntime reports usage, and writes a device id to the user's cache.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import onnxruntime
+
+WEIGHTS = Path(__file__).with_name("weights")
+MANIFEST = "manifest.json"
+
+
+class Manifest(msgspec.Struct, frozen=True):
+    name: str
+    input_format: str
+    """Names the encoding of the inputs that the model was trained on."""
+    checksums: dict[str, str]
+    """The SHA-256 of each file."""
+    trained_on: list[dict[str, str]]
+    figures: dict[str, float] = {}
+    settings: dict[str, Any] = {}
+
+
+class Graph:
+    def __init__(self, data: bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1  # no pool, so none spins while idle
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(data, options, providers=["CPUExecutionProvider"])
+
+    def __call__(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
+        outputs: list[NDArray[Any]] = self._session.run(None, inputs)
+        return outputs
+
+
+class Model:
+    """A folder of files that match their manifest."""
+
+    def __init__(self, folder: Path, input_format: str) -> None:
+        try:
+            self.manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
+            self.files: Mapping[str, bytes] = {n: (folder / n).read_bytes() for n in self.manifest.checksums}
+        except (OSError, msgspec.DecodeError) as error:
+            raise InputError(f"the model in {folder} cannot be read: {error}") from None
+        if self.manifest.input_format != input_format:
+            raise InputError(f"the model in {folder} was trained for another version of bugsieve")
+        for name, data in self.files.items():
+            if sha256(data).hexdigest() != self.manifest.checksums[name]:
+                raise InputError(f"{folder / name} is damaged: its checksum differs from the manifest's")
+
+    def graph(self, name: str) -> Graph:
+        return Graph(self.files[name])

@@ -77,7 +77,9 @@ def collect(data: Path, clones: Path, name: str, limit: int) -> Examples:
             lines = changed_lines(report, clones)
             for place in np.flatnonzero(fixed):
                 inputs.append(evidence.methods.inputs(place))
-                changed.append(np.isin(evidence.methods.outlines[place].columns[:, 0], [*lines[paths[place]]]))
+                changed.append(
+                    np.isin(evidence.methods.outlines[place].columns[:, 0], [*lines[paths[place]]])
+                )
     files = np.repeat(np.arange(len(changed)), [len(methods) for methods in changed])
     columns = map(np.array, zip(*rows, strict=True))
     return Examples(np.array(list(evidence.signals)), *columns, np.vstack(inputs), np.hstack(changed), files)
@@ -98,7 +100,9 @@ def _collect_set(data: Path, clones: Path, name: str, limit: int, path: Path) ->
 def main(data: Path, clones: Path, out: Path, limit: int, jobs: int) -> None:
     out.mkdir(parents=True, exist_ok=True)
     paths = {name: out / f"{name}.npz" for name in (*GENLOC, GITHUB, *UNCOUNTED)}
-    work = [delayed(_collect_set)(data, clones, n, limit, path) for n, path in paths.items() if not path.exists()]
+    work = [
+        delayed(_collect_set)(data, clones, n, limit, path) for n, path in paths.items() if not path.exists()
+    ]
     for line in Parallel(jobs, return_as="generator_unordered", batch_size=1)(work):
         click.echo(line, err=True)
 

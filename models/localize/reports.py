@@ -43,7 +43,9 @@ class _Peers(msgspec.Struct):
 
 def read_reports(data: Path, name: str) -> list[Labelled]:
     """Oldest first."""
-    return msgspec.json.Decoder(Labelled).decode_lines(lzma.decompress((data / f"{name}.jsonl.xz").read_bytes()))
+    return msgspec.json.Decoder(Labelled).decode_lines(
+        lzma.decompress((data / f"{name}.jsonl.xz").read_bytes())
+    )
 
 
 def project_of(name: str) -> str:
@@ -51,7 +53,9 @@ def project_of(name: str) -> str:
 
 
 def genloc_ids(data: Path, name: str) -> list[str]:
-    peers = msgspec.json.decode(lzma.decompress((data / "peer-hits.json.xz").read_bytes()), type=dict[str, _Peers])
+    peers = msgspec.json.decode(
+        lzma.decompress((data / "peer-hits.json.xz").read_bytes()), type=dict[str, _Peers]
+    )
     return peers[project_of(name)].test_ids
 
 

@@ -44,8 +44,14 @@ def _benchmark_inputs(data: Path | None) -> tuple[frozenset[str], frozenset[byte
     if data is None:
         return frozenset(), frozenset()
     listed = " ".join(path.read_text() for path in data.glob("bfp-*-vocabulary.txt")).split()
-    idioms = frozenset(word.rpartition(".")[2] for word in listed if not word.startswith(("VAR_", "METHOD_", "TYPE_")))
-    lines = (line for path in data.glob("*-test.jsonl.xz") for line in lzma.decompress(path.read_bytes()).splitlines())
+    idioms = frozenset(
+        word.rpartition(".")[2] for word in listed if not word.startswith(("VAR_", "METHOD_", "TYPE_"))
+    )
+    lines = (
+        line
+        for path in data.glob("*-test.jsonl.xz")
+        for line in lzma.decompress(path.read_bytes()).splitlines()
+    )
     return idioms, frozenset(rules.abstract_key(_words(json.loads(line)["buggy"]), idioms) for line in lines)
 
 
@@ -76,9 +82,13 @@ def _judge_project(path: Path, idioms: frozenset[str], benchmarks: frozenset[byt
     return kept
 
 
-def clean(mined: Path, projects: list[Project], data: Path | None, jobs: int) -> Iterator[tuple[str, str, Fix | None]]:
+def clean(
+    mined: Path, projects: list[Project], data: Path | None, jobs: int
+) -> Iterator[tuple[str, str, Fix | None]]:
     """For each pair: its split, the rule that drops it or "kept", and its fix if it is kept."""
-    present = sorted((p for p in projects if pairs_file(mined, p).exists()), key=lambda p: SPLITS.index(p.split))
+    present = sorted(
+        (p for p in projects if pairs_file(mined, p).exists()), key=lambda p: SPLITS.index(p.split)
+    )
     benchmarks = _benchmark_inputs(data)
     work = (delayed(_judge_project)(pairs_file(mined, project), *benchmarks) for project in present)
     seen: set[object] = set()

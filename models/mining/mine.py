@@ -34,7 +34,13 @@ def mine(repository: Repository, project: Project) -> Iterator[Pair]:
             continue
         for path, buggy, fixed in changed:
             if max(len(buggy.data), len(fixed.data)) <= MAX_METHOD_BYTES:
-                texts = (encode(path), encode(commit.subject), buggy.data, fixed.data, encode(skeleton(buggy)))
+                texts = (
+                    encode(path),
+                    encode(commit.subject),
+                    buggy.data,
+                    fixed.data,
+                    encode(skeleton(buggy)),
+                )
                 path, subject, old, new, context = (text.decode(errors="replace") for text in texts)
                 yield Pair(project.name, commit.id, path, subject, old, new, context, len(changed))
 

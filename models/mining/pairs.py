@@ -63,9 +63,7 @@ def _by_signature(methods: list[Method]) -> dict[tuple[str, ...], Method]:
     """Signatures that stand twice cannot be matched, and are left out."""
     groups: dict[tuple[str, ...], list[Method]] = {}
     for method in methods:
-        parameters = method.node.child_by_field_name("parameters")
-        signature = (method.name, *(method.source.words(parameters) if parameters else ()))
-        groups.setdefault(signature, []).append(method)
+        groups.setdefault(method.signature, []).append(method)
     return {signature: group[0] for signature, group in groups.items() if len(group) == 1}
 
 

@@ -6,16 +6,11 @@ from hashlib import blake2b
 from zlib import crc32
 
 from bugsieve.java.diff import Hunk
+from bugsieve.java.parser import KEYWORDS
 
 Words = Sequence[str]
 
 _NAME = re.compile(r"[A-Za-z_$][\w$]*\Z")
-_KEYWORDS = frozenset(
-    "abstract assert boolean break byte case catch char class continue default do double else enum extends "
-    "false final finally float for if implements instanceof int interface long native new null private "
-    "protected public return short static super switch synchronized this throw throws transient true try "
-    "void volatile while".split()
-)
 _LOGGER = r"(?:this \. )?(?:\w*(?i:log|logger|logging|tracer)\w*(?: \( \))?|System \. (?:out|err))"
 _LOGGING = re.compile(
     rf"(?<=[;{{}}):] )(?:{_LOGGER} \. (?:log\w*|trace\w*|debug\w*|info\w*|warn\w*|error\w*|fatal|severe|fine\w*"
@@ -30,7 +25,7 @@ _BRACED_STATEMENT = re.compile(r"(?:(?<=\) )|(?<=else )){ ([^;{}]*; )} ")
 
 
 def is_name(word: str) -> bool:
-    return bool(_NAME.match(word)) and word not in _KEYWORDS
+    return bool(_NAME.match(word)) and word not in KEYWORDS
 
 
 def _text(words: Words) -> str:
@@ -81,5 +76,7 @@ def abstract_key(words: Words, idioms: Collection[str]) -> bytes:
         if re.match(r"STRING|(?:CHAR|INT|FLOAT)_|\.?\d", word):
             shape.append("0")
         elif word not in "()":
-            shape.append(numbers.setdefault(word, len(numbers)) if is_name(word) and word not in idioms else word)
+            shape.append(
+                numbers.setdefault(word, len(numbers)) if is_name(word) and word not in idioms else word
+            )
     return _key(shape)

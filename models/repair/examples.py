@@ -35,7 +35,9 @@ def choose_vocabulary(fixes: Sequence[Fix], size: int) -> Vocabulary:
     for fix in fixes:
         present = set(fix.features.words)
         used.update((word, fix.pair.project) for word in present)
-        needed.update({(word, fix.pair.project) for hunk in fix.hunks for word in hunk.words if word not in present})
+        needed.update(
+            {(word, fix.pair.project) for hunk in fix.hunks for word in hunk.words if word not in present}
+        )
     scores: Counter[str] = Counter()
     for counts, weight in ((needed, 1.0), (used, 0.25)):
         for (word, _), times in counts.items():
@@ -63,14 +65,18 @@ class Examples:
         new = [word for hunk in fix.hunks for word in hunk.words]
         unseen = set(new).difference(fix.features.words, self._vocabulary.ids)
         short, alone = fix.features.length <= WINDOW, fix.pair.methods_changed == 1
-        return float(0.25 ** min(len(unseen), 2) * (1.5 if short else 1) * (1.3 if alone else 1) / (1 + len(new) / 20))
+        return float(
+            0.25 ** min(len(unseen), 2) * (1.5 if short else 1) * (1.3 if alone else 1) / (1 + len(new) / 20)
+        )
 
     def batches(self, first: int = 0, rank: int = 0) -> Iterator[Batch]:
         size = self._settings.batch
         for pool in count(first // _POOL):
             random = np.random.default_rng([self._settings.seed, rank, pool])
             drawn = random.choice(len(self._fixes), size * _POOL, p=self._weights)
-            windows = sorted((self._window(self._fixes[n], random) for n in drawn), key=lambda w: len(w[0].rows))
+            windows = sorted(
+                (self._window(self._fixes[n], random) for n in drawn), key=lambda w: len(w[0].rows)
+            )
             for place, part in enumerate(random.permutation(_POOL)):
                 if pool * _POOL + place >= first:
                     yield self._batch(windows[part * size : (part + 1) * size])
@@ -97,9 +103,13 @@ class Examples:
             symbols = output.encode(hunks)
             if UNKNOWN in symbols:  # what follows an unwritable name cannot be reached
                 symbols = symbols[: symbols.index(UNKNOWN) + 1]
-            for column, values in zip(columns, (window.rows, output.steps(symbols), np.array(symbols)), strict=True):
+            for column, values in zip(
+                columns, (window.rows, output.steps(symbols), np.array(symbols)), strict=True
+            ):
                 column.append(values)
-        return Batch(*(pad_sequence(list(map(torch.from_numpy, column)), batch_first=True) for column in columns))
+        return Batch(
+            *(pad_sequence(list(map(torch.from_numpy, column)), batch_first=True) for column in columns)
+        )
 
 
 def _correct(fix: Fix) -> Features:

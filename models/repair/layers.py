@@ -5,7 +5,6 @@ An encoder gives the memory. A decoder turns it into keys once, then reads them 
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from models.repair.settings import Settings
 
@@ -15,9 +14,11 @@ def _heads(values: Tensor, heads: int, width: int) -> Tensor:
 
 
 def _attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -> Tensor:
+    """Spelled out, since PyTorch's fused kernel is several times slower on a CPU in bfloat16."""
+    scores = (queries * int(queries.shape[3]) ** -0.5) @ keys.transpose(2, 3)
     if bias is not None:
-        bias = bias.to(queries.dtype)
-    return functional.scaled_dot_product_attention(queries, keys, values, bias).transpose(1, 2).flatten(2)
+        scores = scores + bias.to(scores.dtype)
+    return (scores.softmax(3) @ values).transpose(1, 2).flatten(2)
 
 
 class _FeedForward(nn.Sequential):
@@ -34,7 +35,9 @@ class _SelfAttention(nn.Module):
         self.project = nn.Linear(settings.width, 3 * settings.width, bias=False)
         self.out = nn.Linear(settings.width, settings.width, bias=False)
 
-    def forward(self, states: Tensor, bias: Tensor | None, past: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, states: Tensor, bias: Tensor | None, past: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
         split = _heads(self.project(self.norm(states)), 3 * self.heads, 3 * self.width)
         queries, seen = split.split([self.heads, 2 * self.heads], 1)
         if past is not None:
@@ -91,9 +94,13 @@ class TransformerDecoder(nn.Module):
         return [layer for layer in self.layers if isinstance(layer, _DecoderLayer)]
 
     def keys(self, memory: Tensor) -> Tensor:
-        return torch.cat([_heads(one.remember(memory), 2 * self.heads, 2 * self.width) for one in self._layers()], 1)
+        return torch.cat(
+            [_heads(one.remember(memory), 2 * self.heads, 2 * self.width) for one in self._layers()], 1
+        )
 
-    def forward(self, states: Tensor, keys: Tensor, padding: Tensor | None, cache: Tensor | None) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, states: Tensor, keys: Tensor, padding: Tensor | None, cache: Tensor | None
+    ) -> tuple[Tensor, Tensor]:
         """With a cache, each row of `states` is one step of a beam over the same window."""
         order = None
         if cache is None:
@@ -106,7 +113,9 @@ class TransformerDecoder(nn.Module):
             own, seen = layer.own(states, order, past)
             states = states + own
             queries = layer.ask(layer.norm(states)).reshape(keys.shape[0], -1, self.width)
-            read = _attend(_heads(queries, self.heads, self.width), *remembered[2 * number : 2 * number + 2], padding)
+            read = _attend(
+                _heads(queries, self.heads, self.width), *remembered[2 * number : 2 * number + 2], padding
+            )
             states = states + layer.out(read).reshape(states.shape)
             states = states + layer.feed(states)
             caches.append(seen)
@@ -124,7 +133,9 @@ class RecurrentEncoder(nn.Module):
         # Each row is reversed inside its own length, so that padding never comes first.
         places, length = torch.arange(ids.shape[1], device=ids.device), (ids > 0).sum(1, keepdim=True)
         mirror = torch.where(places < length, length - 1 - places, places)[..., None].expand_as(states)
-        states = states + self.forwards(states)[0] + self.backwards(states.gather(1, mirror))[0].gather(1, mirror)
+        states = (
+            states + self.forwards(states)[0] + self.backwards(states.gather(1, mirror))[0].gather(1, mirror)
+        )
         result: Tensor = states + self.feed(states)
         return result
 
@@ -143,7 +154,9 @@ class RecurrentDecoder(nn.Module):
     def keys(self, memory: Tensor) -> Tensor:
         return _heads(memory, self.heads, self.width)
 
-    def forward(self, states: Tensor, keys: Tensor, padding: Tensor | None, cache: Tensor | None) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, states: Tensor, keys: Tensor, padding: Tensor | None, cache: Tensor | None
+    ) -> tuple[Tensor, Tensor]:
         before = None if cache is None else (cache[:, 0].transpose(0, 1), cache[:, 1].transpose(0, 1))
         read, after = self.cell(states, before)
         states = states + read

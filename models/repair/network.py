@@ -92,10 +92,14 @@ class Network(nn.Module):
             every.append(point)
         return (torch.cat(every, 2).logsumexp(2) - torch.cat(ways, 2).logsumexp(2)) * (targets != PAD)
 
-    def step(self, steps: Tensor, cache: Tensor, ids: Tensor, memory: Tensor, keys: Tensor, offers: Tensor) -> tuple[Tensor, Tensor]:
+    def step(
+        self, steps: Tensor, cache: Tensor, ids: Tensor, memory: Tensor, keys: Tensor, offers: Tensor
+    ) -> tuple[Tensor, Tensor]:
         """For a beam over one window: the probability of each next symbol, and the new cache."""
         states, cache = self.decoder(self._inputs(steps[None], memory).transpose(0, 1), keys, None, cache)
-        write, copy, point = (logits[0] for logits in self._logits(states.transpose(0, 1), steps[None], offers))
+        write, copy, point = (
+            logits[0] for logits in self._logits(states.transpose(0, 1), steps[None], offers)
+        )
         size, kept = self.vocabulary.size, self.vocabulary.first_slot
         if self.settings.output != "edits":
             point = torch.full_like(copy, -1e4)

@@ -37,4 +37,6 @@ LEARNERS = {
 
 def tiny(settings: Settings) -> Settings:
     """Trains in seconds."""
-    return replace(settings, width=32, heads=4, hidden=64, encoder_layers=1, decoder_layers=1, batch=8, rate=1e-2)
+    return replace(
+        settings, width=32, heads=4, hidden=64, encoder_layers=1, decoder_layers=1, batch=8, rate=1e-2
+    )

@@ -14,7 +14,7 @@ from tqdm import tqdm
 from models.mining.fixes import read_fixes
 from models.mining.projects import read_projects
 from models.repair import checkpoints
-from models.repair.examples import Batch, Examples, choose_vocabulary
+from models.repair.examples import Batch, Examples, choose_vocabulary, learnable
 from models.repair.network import Network
 from models.repair.settings import LEARNERS, Settings, tiny
 
@@ -42,16 +42,22 @@ def _loss(network: nn.Module, batch: Batch, device: torch.device) -> torch.Tenso
     return losses.sum() / len(losses)
 
 
-def train(data: Path, out: Path, settings: Settings, start: Network | None = None) -> Network:
-    """`start` gives the vocabulary, and every weight that fits."""
+def train(data: Path, out: Path, settings: Settings, origin: Path | None = None) -> Network:
+    """The checkpoint `origin` gives the vocabulary, and every weight that fits."""
     rank, local = int(os.environ.get("RANK", 0)), int(os.environ.get("LOCAL_RANK", 0))
     device = torch.device("cuda", local) if torch.cuda.is_available() else torch.device("cpu")
     fixes = read_fixes(data, "train")
+    if not any(map(learnable, fixes)):
+        raise click.ClickException(f"{data} holds no fix to learn from")
+    start, inherited = checkpoints.load(origin) if origin else (None, {})
     torch.manual_seed(settings.seed)
+    torch.set_flush_denormal(True)  # masked scores would otherwise slow a CPU down
     network = Network(settings, start.vocabulary if start else choose_vocabulary(fixes, settings.words))
     if start:
         own = network.state_dict()
-        fitting = {name: w for name, w in start.state_dict().items() if name in own and own[name].shape == w.shape}
+        fitting = {
+            name: w for name, w in start.state_dict().items() if name in own and own[name].shape == w.shape
+        }
         network.load_state_dict(fitting, strict=False)
     stored = {}
     if out.exists():
@@ -66,18 +72,29 @@ def train(data: Path, out: Path, settings: Settings, start: Network | None = Non
         distributed.init_process_group()
         wrapped = nn.parallel.DistributedDataParallel(network, find_unused_parameters=True)
 
-    held_out = Examples(read_fixes(data, "valid") or fixes, network.vocabulary, replace(settings, dropout=0, seed=0))
+    held_out = Examples(
+        [*filter(learnable, read_fixes(data, "valid"))] or fixes,
+        network.vocabulary,
+        replace(settings, dropout=0, seed=0),
+    )
     validation = list(islice(held_out.batches(), _VALIDATION_BATCHES))
-    projects = [asdict(project) for project in read_projects(data / "projects.tsv") if project.split == "train"]
+    projects = [
+        asdict(project) for project in read_projects(data / "projects.tsv") if project.split == "train"
+    ]
+    projects += [project for project in inherited.get("projects", ()) if project not in projects]
     done, spent, recent = stored.get("step", 0), stored.get("seconds", 0.0) - time.process_time(), 0.0
     batches = islice(Examples(fixes, network.vocabulary, settings).batches(done, rank), settings.steps - done)
-    for step, batch in enumerate(tqdm(batches, settings.name, settings.steps, initial=done, disable=rank > 0, mininterval=10), done + 1):
+    for step, batch in enumerate(
+        tqdm(batches, settings.name, settings.steps, initial=done, disable=rank > 0, mininterval=10), done + 1
+    ):
         loss = _loss(wrapped, batch, device)
         loss.backward()  # type: ignore[no-untyped-call]
         nn.utils.clip_grad_norm_(network.parameters(), 5.0)
         for optimizer in optimizers:
             warm = step / min(100, settings.steps / 10)
-            optimizer.param_groups[0]["lr"] = settings.rate * min(warm, 1, 0.01 + 1.5 * (1 - step / settings.steps))
+            optimizer.param_groups[0]["lr"] = settings.rate * min(
+                warm, 1, 0.01 + 1.5 * (1 - step / settings.steps)
+            )
             optimizer.step()
             optimizer.zero_grad()
         recent += (loss.item() - recent) * max(0.01, 1 / (step - done))
@@ -85,8 +102,13 @@ def train(data: Path, out: Path, settings: Settings, start: Network | None = Non
             with torch.no_grad():
                 valid = sum(_loss(network, one, device).item() for one in validation) / len(validation)
             tqdm.write(f"step {step}: loss {recent:.3f}, on validation {valid:.3f}")
-            states, seconds = [optimizer.state_dict() for optimizer in optimizers], spent + time.process_time()
-            checkpoints.save(out, network, optimizers=states, step=step, seconds=seconds, loss=valid, projects=projects)
+            states, seconds = (
+                [optimizer.state_dict() for optimizer in optimizers],
+                spent + time.process_time(),
+            )
+            checkpoints.save(
+                out, network, optimizers=states, step=step, seconds=seconds, loss=valid, projects=projects
+            )
     if distributed.is_initialized():
         distributed.destroy_process_group()
     return network
@@ -96,14 +118,25 @@ def train(data: Path, out: Path, settings: Settings, start: Network | None = Non
 @click.argument("learner", type=click.Choice(list(LEARNERS)))
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("out", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--start", type=click.Path(exists=True, path_type=Path), help="A checkpoint to start from.")
+@click.option("--start", type=click.Path(path_type=Path), help="A checkpoint to start from, or `shipped`.")
 @click.option("--steps", type=int)
 @click.option("--rate", type=float, help="The highest learning rate.")
 @click.option("--tiny", "small", is_flag=True, help="A network that trains in seconds.")
-def main(learner: str, data: Path, out: Path, start: Path | None, steps: int | None, rate: float | None, small: bool) -> None:
+def main(
+    learner: str,
+    data: Path,
+    out: Path,
+    start: Path | None,
+    steps: int | None,
+    rate: float | None,
+    small: bool,
+) -> None:
     settings = tiny(LEARNERS[learner]) if small else LEARNERS[learner]
     settings = replace(settings, steps=steps or settings.steps, rate=rate or settings.rate)
-    train(data, out, settings, checkpoints.load(start)[0] if start else None)
+    start = checkpoints.SHIPPED / f"{learner}.pt" if str(start) == "shipped" else start
+    if start and not start.is_file():
+        raise click.ClickException(f"{start}: no such file")
+    train(data, out, settings, start)
 
 
 if __name__ == "__main__":

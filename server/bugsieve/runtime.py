@@ -1,7 +1,7 @@
 """The one door to onnxruntime: loads a model after checking it against its manifest."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -10,11 +10,6 @@ import msgspec
 from numpy.typing import NDArray
 
 from bugsieve.errors import InputError
-
-# Read on import: otherwise onnxruntime reports usage, and writes a device id to the user's cache.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-
-import onnxruntime
 
 WEIGHTS = Path(__file__).with_name("weights")
 MANIFEST = "manifest.json"
@@ -33,6 +28,11 @@ class Manifest(msgspec.Struct, frozen=True):
 
 class Graph:
     def __init__(self, data: bytes) -> None:
+        # Late, since most commands need no model. Without the variable the import turns on usage
+        # reports, and writes a device id to the user's cache.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1  # no pool, so none spins while idle
         options.log_severity_level = 3
@@ -46,16 +46,16 @@ class Graph:
 class Model:
     """A folder of files that match their manifest."""
 
-    def __init__(self, folder: Path, input_format: str) -> None:
+    def __init__(self, folder: Path, input_format: str, needed: Collection[str]) -> None:
         try:
             self.manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
-            self.files: Mapping[str, bytes] = {n: (folder / n).read_bytes() for n in self.manifest.checksums}
+            self.files: Mapping[str, bytes] = {n: (folder / n).read_bytes() for n in needed}
         except (OSError, msgspec.DecodeError) as error:
             raise InputError(f"the model in {folder} cannot be read: {error}") from None
         if self.manifest.input_format != input_format:
             raise InputError(f"the model in {folder} was trained for another version of bugsieve")
         for name, data in self.files.items():
-            if sha256(data).hexdigest() != self.manifest.checksums[name]:
+            if sha256(data).hexdigest() != self.manifest.checksums.get(name):
                 raise InputError(f"{folder / name} is damaged: its checksum differs from the manifest's")
 
     def graph(self, name: str) -> Graph:

@@ -35,7 +35,9 @@ def diff(old: Sequence[str], new: Sequence[str], gap: int = 0) -> list[Hunk]:
         hunk = Hunk(head + start, head + end, tuple(after[first:last]))
         if hunks and hunk.start - hunks[-1].end <= gap:
             earlier = hunks.pop()
-            hunk = Hunk(earlier.start, hunk.end, (*earlier.words, *old[earlier.end : hunk.start], *hunk.words))
+            hunk = Hunk(
+                earlier.start, hunk.end, (*earlier.words, *old[earlier.end : hunk.start], *hunk.words)
+            )
         hunks.append(hunk)
     floors = [0, *(hunk.end + 1 for hunk in hunks)]
     return [_to_statement(old, hunk, floor) for hunk, floor in zip(hunks, floors, strict=False)]

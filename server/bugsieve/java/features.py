@@ -54,14 +54,24 @@ def describe(method: Method) -> Features:
                 declared = scope.field(word)
             elif not member:
                 declared = scope.variable(word, token.start_byte)
-            kind = _CALL if called else _CONSTANT if word.isupper() else _TYPE if word[0].isupper() else _OTHER_NAME
+            kind = (
+                _CALL
+                if called
+                else _CONSTANT
+                if word.isupper()
+                else _TYPE
+                if word[0].isupper()
+                else _OTHER_NAME
+            )
         elif token.type == "type_identifier":
             kind = _TYPE
         elif token.type.endswith("_literal"):
             kind = _STRING if word[0] in "\"'" else _NUMBER
         rows.append((*_row(word, kind, declared, uses[word]), roles[place]))
     members = _likely_members(scope, uses, method.name)
-    rows += [(*_row(member.name, 0, member, uses[member.name]), 1 + len(member.parameters)) for member in members]
+    rows += [
+        (*_row(member.name, 0, member, uses[member.name]), 1 + len(member.parameters)) for member in members
+    ]
     body = next(place for place, token in enumerate(tokens) if token.start_byte == method.body.start_byte)
     table, tree = np.array(rows, np.int16), np.array(nodes, np.int32).reshape(-1, 2)
     return Features(words + [member.name for member in members], len(words), body, table, tree)
@@ -106,7 +116,9 @@ def _likely_members(scope: Scope, uses: Counter[str], own_name: str) -> list[Dec
 
     def likeness(member: Declared) -> float:
         pieces = _pieces(member.name)
-        shared = sum((1 + (p in named)) / spread[p] ** 0.5 for p in pieces if p in used) / (len(pieces) + 1) ** 0.5
+        shared = (
+            sum((1 + (p in named)) / spread[p] ** 0.5 for p in pieces if p in used) / (len(pieces) + 1) ** 0.5
+        )
         field = member.kind == "field"
         return shared + 0.5 * field + 0.3 * (field and "static" not in member.modifiers)
 

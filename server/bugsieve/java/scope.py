@@ -23,6 +23,10 @@ _REGIONS = frozenset(
     {"block", "constructor_body", "switch_block", "for_statement", "lambda_expression", "catch_clause"}
     | {"try_with_resources_statement", "class_body", *METHOD_KINDS}
 )
+_NOT_VALUES = frozenset(
+    {"labeled_statement", "break_statement", "continue_statement", "inferred_parameters", "switch_label"}
+    | {"scoped_identifier", "type_pattern", "record_pattern", "record_pattern_component"}
+)
 _LITERALS = {
     **dict.fromkeys(("true", "false", "instanceof_expression"), "boolean"),
     **dict.fromkeys(("decimal_integer_literal", "hex_integer_literal", "octal_integer_literal"), "int"),
@@ -76,8 +80,15 @@ class Scope:
                 return True
             if any(c.type in ("superclass", "super_interfaces", "extends_interfaces") for c in node.children):
                 return True
-        imports = (node for node in self.source.root.children if node.type == "import_declaration")
-        return any(part.type == "static" for node in imports for part in node.children)
+        return any(line.startswith("importstatic") for line in self.imports)
+
+    @cached_property
+    def imports(self) -> list[str]:
+        """The package and import declarations, without their spaces."""
+        heads = (
+            n for n in self.source.root.children if n.type in ("import_declaration", "package_declaration")
+        )
+        return ["".join(self.source.text(node).split()) for node in heads]
 
     @cached_property
     def _named(self) -> dict[str, list[Declared]]:
@@ -88,7 +99,9 @@ class Scope:
 
     def variable(self, name: str, offset: int) -> Declared | None:
         """The local, parameter or field that a name means at an offset."""
-        return next((d for d in self._named.get(name, ()) if d.kind != "method" and d.start <= offset < d.end), None)
+        return next(
+            (d for d in self._named.get(name, ()) if d.kind != "method" and d.start <= offset < d.end), None
+        )
 
     def field(self, name: str) -> Declared | None:
         """A field of the method's own class."""
@@ -116,7 +129,7 @@ class Scope:
         if declared := self.resolve(node):
             return declared.type
         if node.type in ("cast_expression", "object_creation_expression"):
-            return _type_name(self.source, child(node, "type"))
+            return type_name(self.source, child(node, "type"))
         if node.type == "array_access":
             array = self.type_of(child(node, "array"))
             return array[:-2] if array.endswith("[]") else ""
@@ -134,12 +147,25 @@ def unwrap(node: Node) -> Node:
     return node
 
 
+def variable_uses(region: Node) -> Iterator[Node]:
+    """The identifiers that stand for a value, or for the class before a dot."""
+    for node in find(region, "identifier"):
+        parent = node.parent
+        assert parent
+        named = any(
+            parent.child_by_field_name(field) == node for field in ("name", "field", "parameters", "key")
+        )
+        referred = parent.type == "method_reference" and node != parent.children[0]
+        if not (named or referred or parent.type in _NOT_VALUES):
+            yield node
+
+
 def modifiers_of(node: Node) -> frozenset[str]:
     listed = node.children[0].children if node.child_count and node.children[0].type == "modifiers" else []
     return frozenset(modifier.type for modifier in listed)
 
 
-def _type_name(source: Source, written: Node | None, declarator: Node | None = None) -> str:
+def type_name(source: Source, written: Node | None, declarator: Node | None = None) -> str:
     text = source.text(written) if written else ""
     dimensions = declarator.child_by_field_name("dimensions") if declarator else None
     depth = text.rpartition(">")[2].count("[") + (source.text(dimensions).count("[") if dimensions else 0)
@@ -172,10 +198,10 @@ def _variables(source: Source, node: Node) -> Iterator[Declared]:
     own = node.type in ("enhanced_for_statement", "lambda_expression")
     region = node if own else next((n for n in ancestors(node) if n.type in _REGIONS), node)
     kind: Literal["parameter", "local"] = "parameter" if region.type in METHOD_KINDS else "local"
-    type_name = _type_name(source, written, node) + "[]" * spread
+    declared = type_name(source, written, node) + "[]" * spread
     for name in names:
         start = name.start_byte
-        yield Declared(source.text(name), kind, type_name, node, modifiers_of(holder), start, region.end_byte)
+        yield Declared(source.text(name), kind, declared, node, modifiers_of(holder), start, region.end_byte)
 
 
 def _members(source: Source, body: Node) -> list[Declared]:
@@ -199,9 +225,9 @@ def _read_members(source: Source, body: Node) -> Iterator[Declared]:
         else:
             declarators = [node] * (node.type in ("method_declaration", "formal_parameter", "enum_constant"))
         for declarator in declarators:
-            name, type_name = source.text(child(declarator, "name")), _type_name(source, written, declarator)
+            name, declared = source.text(child(declarator, "name")), type_name(source, written, declarator)
             if node.type in ("method_declaration", "formal_parameter"):  # a record's component is both
-                yield Declared(name, "method", type_name, declarator, modifiers, *span)
+                yield Declared(name, "method", declared, declarator, modifiers, *span)
             if node.type != "method_declaration":
                 final = {"final"} if node.type == "formal_parameter" else set()
-                yield Declared(name, "field", type_name, declarator, modifiers | final, *span)
+                yield Declared(name, "field", declared, declarator, modifiers | final, *span)

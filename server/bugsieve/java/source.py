@@ -27,7 +27,7 @@ class Token(NamedTuple):
 class Source:
     """Offsets count bytes of `data`, which is never re-encoded. Lines start at 1."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, recover: bool = True) -> None:
         if len(data) > MAX_SOURCE_BYTES:
             raise InputError(f"larger than {MAX_SOURCE_BYTES >> 20} MB")
         if b"\0" in data[:64]:
@@ -38,7 +38,7 @@ class Source:
         self.blanked: set[int] = set()
         self.memo: dict[object, Any] = {}
         """What other modules work out once for the whole file."""
-        if self.root.has_error:
+        if recover and self.root.has_error:
             self._recover(readable)
 
     def _recover(self, readable: bytes) -> None:
@@ -109,6 +109,12 @@ class Method:
     @property
     def name(self) -> str:
         return self.source.text(self.name_node)
+
+    @property
+    def signature(self) -> tuple[str, ...]:
+        """The tokens of the name and the parameters."""
+        parameters = self.node.child_by_field_name("parameters")
+        return (self.name, *(self.source.words(parameters) if parameters else ()))
 
     @property
     def line(self) -> int:

@@ -87,7 +87,12 @@ def _context(features: Features, start: int, end: int) -> list[int]:
     after = [place for place in range(end, features.length) if kinds[place] == 3]
     signature = [place for place in range(min(features.body, start)) if kinds[place] in (2, 4)]
     chosen: list[int] = []
-    for group, most in ((signature, 6), (before, 14), (after, 16), (range(features.length, len(kinds)), MAX_CONTEXT)):
+    for group, most in (
+        (signature, 6),
+        (before, 14),
+        (after, 16),
+        (range(features.length, len(kinds)), MAX_CONTEXT),
+    ):
         for place in group:
             if len(chosen) < most and features.words[place] not in seen:
                 seen.add(features.words[place])

@@ -21,6 +21,10 @@ def issue_term(key: bytes) -> int:
     return key_term(b"issue " + re.sub(rb"(?i)^(?:#|gh-|/issues/)", b"", key))
 
 
+def issue_terms(message: str) -> list[int]:
+    return list(map(issue_term, _ISSUE_KEY.findall(message.encode(errors="replace"))))
+
+
 def message_terms(text: str) -> bytes:
     plain = _URL.sub(b" ", text.encode(errors="replace"))
     return packed_terms(plain) + prose_pairs(plain)
@@ -94,8 +98,7 @@ class CommitLog:
 
     @staticmethod
     def _terms(commit: Commit) -> bytes:
-        keys = _ISSUE_KEY.findall(commit.message.encode(errors="replace"))
-        return message_terms(commit.message[:_MESSAGE]) + pack(map(issue_term, keys))
+        return message_terms(commit.message[:_MESSAGE]) + pack(issue_terms(commit.message))
 
     def _number(self, path: str) -> int:
         if path not in self.path_numbers:

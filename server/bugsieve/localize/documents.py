@@ -15,7 +15,9 @@ from bugsieve.localize.terms import identifiers, key_term, name_term, pack, pack
 _LITERAL = re.compile(rb'"((?:[^"\\\n]|\\.){0,400}+)"')
 _ESCAPE = re.compile(rb"\\(?:u[0-9a-fA-F]{4}|.)|%[-\d.]*[a-z]|\{\d*\}")
 _PACKAGE = re.compile(rb"^package ", re.MULTILINE)
-_SUPERTYPES = re.compile(rb"\b(?:class|interface) \w+(?:<[^{;]{0,200}?>)?\s+(?:extends|implements)\s([^{;]{1,300})")
+_SUPERTYPES = re.compile(
+    rb"\b(?:class|interface) \w+(?:<[^{;]{0,200}?>)?\s+(?:extends|implements)\s([^{;]{1,300})"
+)
 _ENTRY = re.compile(rb"^[ \t]*([\w.-]+)[ \t]*[=:][ \t]*(.+)", re.MULTILINE)
 _TRANSLATION = re.compile(r"_[a-z]{2}(?:_[A-Z]{2})?\.properties$")
 
@@ -85,7 +87,13 @@ def outline_bytes(data: bytes) -> bytes:
     for method in methods:
         name, text, node = encode(method.name), packed_terms(_text(method)), method.node
         names.append(name)
-        rows += (method.line, node.start_point.row + 1, node.end_point.row + 1, name_term(name), len(text) // 4)
+        rows += (
+            method.line,
+            node.start_point.row + 1,
+            node.end_point.row + 1,
+            name_term(name),
+            len(text) // 4,
+        )
         texts += (text, packed_terms(name))
     keys = entries_of(texts)
     return pack([len(keys), len(rows)]) + keys.tobytes() + pack(rows) + b" ".join(names)

@@ -44,14 +44,17 @@ class Evidence:
         self.text = Text(snapshot, query)
         self.mentions = Mentions(snapshot, query)
         self.history = History(snapshot, query)
-        self.everywhere = self.text.signals | self.mentions.signals | self.history.signals | snapshot.once(_traits)
+        self.everywhere = (
+            self.text.signals | self.mentions.signals | self.history.signals | snapshot.once(_traits)
+        )
         """The signals that are cheap enough to have for all files."""
 
     @cached_property
     def first_pass(self) -> Floats:
         """A rough score for all files, which picks the shortlist and orders the rest."""
-        return np.sum([weight * relative(self.everywhere[name]) for name, weight in _FIRST_PASS.items()], axis=0)
-
+        return np.sum(
+            [weight * relative(self.everywhere[name]) for name, weight in _FIRST_PASS.items()], axis=0
+        )
 
     @cached_property
     def candidates(self) -> Ints:

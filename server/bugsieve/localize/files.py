@@ -27,7 +27,9 @@ class Files:
 
     def __init__(self, paths: list[str]) -> None:
         self.paths = paths
-        names, folders, tests, name_texts, folder_texts, own, inherited = zip(*map(_describe, paths), strict=True)
+        names, folders, tests, name_texts, folder_texts, own, inherited = zip(
+            *map(_describe, paths), strict=True
+        )
         self.names: tuple[str, ...] = names
         self.is_test: Flags = np.array(tests)
         self.name_terms: Ints = np.array(own, np.uint32)

@@ -89,7 +89,9 @@ class Index:
             raise InputError(f"unknown revision: {revision}")
         self._commit_tree.move(commit)
         blobs = dict(self._commit_tree.blobs)
-        return self._snapshot(blobs, lambda paths: self.git.blobs([blobs[p] for p in paths]), commit, True, [])
+        return self._snapshot(
+            blobs, lambda paths: self.git.blobs([blobs[p] for p in paths]), commit, True, []
+        )
 
     def now(self, buffers: Mapping[str, bytes] | None = None) -> Snapshot:
         """The working tree, with unsaved buffers in place of their files."""
@@ -169,7 +171,9 @@ class Index:
         if not len(past.rows):
             why = "this is a shallow clone" if boundary else "no commit has changed a Java file yet"
             return [f"Ranked on text alone: {why}."]
-        return ["This is a shallow clone; `git fetch --unshallow` would improve the ranking."] * bool(boundary)
+        return ["This is a shallow clone; `git fetch --unshallow` would improve the ranking."] * bool(
+            boundary
+        )
 
     def _summarize(
         self, paths: list[str], bundle_paths: list[str], blobs: dict[str, str], read: Reader
@@ -229,4 +233,6 @@ class Index:
             return []
         issues = load_issues(self.git)
         now = self._log.columns.times[self._log.rows[tip]]
-        return [issue for issue in issues if not dated or (issue.created is not None and issue.created <= now)]
+        return [
+            issue for issue in issues if not dated or (issue.created is not None and issue.created <= now)
+        ]

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from bugsieve.arrays import Flags, Floats, Ints, maxima, owners, Ragged, totals
+from bugsieve.arrays import Flags, Floats, Ints, Ragged, maxima, owners, totals
 from bugsieve.localize.commitlog import CommitLog, issue_term, message_terms
 from bugsieve.localize.files import Files
 from bugsieve.localize.issues import Issue
@@ -82,7 +82,9 @@ class Past:
 
     @cached_property
     def last_fix(self) -> Ints:
-        return maxima(self.files, (self.commits + 1) * self.fixes[self.commits], self._size).astype(np.intp) - 1
+        return (
+            maxima(self.files, (self.commits + 1) * self.fixes[self.commits], self._size).astype(np.intp) - 1
+        )
 
     @cached_property
     def summaries(self) -> Postings:

@@ -103,7 +103,9 @@ def _take_frames(text: str) -> tuple[list[Frame], str]:
         if not match["cause"]:
             *package, owner = match["owner"][:-1].split(".")
             path = "/".join([*package, match["file"] or owner.partition("$")[0]])
-            frames.append(Frame(path, _written_method(owner, match["method"]), int(match["line"] or 0), trace))
+            frames.append(
+                Frame(path, _written_method(owner, match["method"]), int(match["line"] or 0), trace)
+            )
     return frames, "\n".join([*filter(None, rest), text[position:]])
 
 

@@ -111,6 +111,12 @@ def packed_terms(text: bytes) -> bytes:
     return packed
 
 
+def spellings(text: bytes) -> dict[int, str]:
+    """For each word's term, the way in which the text first spells it."""
+    parts = [part for identifier in dict.fromkeys(identifiers(text)) for part in _parts[identifier]]
+    return {term(Kind.WORD, _stems[part]): part.decode() for part in reversed(parts) if _words[part]}
+
+
 def prose_pairs(text: bytes) -> bytes:
     """The pairs that prose spells as two words, or as one."""
     split = [parts for identifier in identifiers(text) if (parts := _parts[identifier])]

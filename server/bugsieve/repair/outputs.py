@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bugsieve.arrays import Flags, Ints
+from bugsieve.arrays import Floats, Ints
 from bugsieve.java.diff import Hunk, diff
 from bugsieve.java.windows import NEXT, SPECIALS, START, STOP, Window
+from bugsieve.repair.candidates import OFF_HINT
 
 MAX_HUNKS = 3
 MAX_NEW_TOKENS = 28
@@ -38,21 +39,26 @@ class State(NamedTuple):
 class Output(ABC):
     start = State(START, {}, 0, 0, 0, 0, 0)
 
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: Window, hint: range | None = None) -> None:
         self.window = window
+        places = range(window.start, window.end + 1)
+        self._hinted = [1.0 if hint is None or place in hint else OFF_HINT for place in places]
+        """The weight of an answer whose first edit starts at each place."""
         self._size = window.vocabulary.size
         self._rows: list[int] = window.places.tolist()
         self._source: list[int] = window.rows[window.places[:-1], 0].tolist()
         self._places: dict[int, list[int]] = {}
         for place, token in enumerate(self._source):
             self._places.setdefault(token, []).append(place)
-        self._writable = np.zeros(self._size + len(window.rows), bool)
+        self._writable = np.zeros(self._size + len(window.rows), np.float32)
         self._writable[SPECIALS : window.vocabulary.first_slot + len(window.slots)] = True
 
     def advance(self, state: State, symbol: int) -> State:
         runs = {place + 1: state.runs.get(place, 0) + 1 for place in self._places.get(symbol, ())}
         cursor = state.cursor
-        match = max(runs, key=lambda at: (min(runs[at], _LONGEST_RUN), at > cursor, -abs(at - cursor)), default=0)
+        match = max(
+            runs, key=lambda at: (min(runs[at], _LONGEST_RUN), at > cursor, -abs(at - cursor)), default=0
+        )
         return State(symbol, runs, match, *self._move(state, symbol, match, runs.get(match, 0)))
 
     def step(self, state: State) -> tuple[int, ...]:
@@ -73,8 +79,8 @@ class Output(ABC):
         """The next cursor, anchor, phase and end."""
 
     @abstractmethod
-    def allowed(self, states: Sequence[State]) -> Flags:
-        """The symbols that may follow each answer."""
+    def allowed(self, states: Sequence[State]) -> Floats:
+        """The weight of each symbol after each answer: 0 where it may not follow."""
 
     @abstractmethod
     def encode(self, hunks: Sequence[Hunk]) -> list[int]:
@@ -91,8 +97,8 @@ class Output(ABC):
 class Tokens(Output):
     """The whole fixed window. The phase is twice the number of edits so far, plus one inside an edit."""
 
-    def __init__(self, window: Window) -> None:
-        super().__init__(window)
+    def __init__(self, window: Window, hint: range | None = None) -> None:
+        super().__init__(window, hint)
         self._writable[STOP] = True
 
     def _move(self, state: State, symbol: int, match: int, run: int) -> tuple[int, int, int, int]:
@@ -104,7 +110,13 @@ class Tokens(Output):
             return cursor, cursor, 2 * edits, 0
         return cursor, state.anchor, 2 * edits + 1, 0
 
-    def allowed(self, states: Sequence[State]) -> Flags:
+    def allowed(self, states: Sequence[State]) -> Floats:
+        for row, state in enumerate(states):  # at most one answer has made no edit yet
+            if state.phase == 0 and self._hinted[state.cursor] < 1:
+                weights = np.tile(self._writable, (len(states), 1))
+                weights[row] *= OFF_HINT
+                weights[row, [*self._source, STOP][state.cursor]] = 1
+                return weights
         return self._writable
 
     def encode(self, hunks: Sequence[Hunk]) -> list[int]:
@@ -114,7 +126,10 @@ class Tokens(Output):
         return [*symbols, STOP]
 
     def decode(self, symbols: Sequence[int]) -> list[Hunk]:
-        hunks, offset = diff(self.window.words(self._source), self.window.words(symbols[:-1])), self.window.start
+        hunks, offset = (
+            diff(self.window.words(self._source), self.window.words(symbols[:-1])),
+            self.window.start,
+        )
         return [Hunk(offset + start, offset + end, words) for start, end, words in hunks]
 
     @property
@@ -129,21 +144,27 @@ class Edits(Output):
 
     def _move(self, state: State, symbol: int, match: int, run: int) -> tuple[int, int, int, int]:
         if symbol < self._size:
-            return match or state.end, state.anchor, self.FURTHER if symbol == NEXT else self.WRITING, state.end
+            return (
+                match or state.end,
+                state.anchor,
+                self.FURTHER if symbol == NEXT else self.WRITING,
+                state.end,
+            )
         place = bisect_left(self._rows, symbol - self._size)
         if state.phase == self.ENDING:
             return place, state.anchor, self.BEGUN, place
         return place, place, self.ENDING, place
 
-    def allowed(self, states: Sequence[State]) -> Flags:
-        allowed = np.zeros((len(states), len(self._writable)), bool)
+    def allowed(self, states: Sequence[State]) -> Floats:
+        allowed = np.zeros((len(states), len(self._writable)), np.float32)
         for row, state in zip(allowed, states, strict=True):
             if state.phase in (self.BEGUN, self.WRITING):
                 row[:] = self._writable
                 row[[NEXT, STOP]] = state.phase == self.WRITING or state.end > state.anchor
+            elif state.phase == self.FIRST:
+                row[self._size + self.window.places], row[STOP] = self._hinted, 1
             else:
-                row[self._size + self.window.places[state.end + (state.phase == self.FURTHER) :]] = True
-                row[STOP] = state.phase == self.FIRST
+                row[self._size + self.window.places[state.end + (state.phase == self.FURTHER) :]] = 1
         return allowed
 
     def encode(self, hunks: Sequence[Hunk]) -> list[int]:
@@ -157,7 +178,9 @@ class Edits(Output):
         hunks, first = [], 0
         for last, symbol in enumerate(symbols):
             if symbol in (NEXT, STOP) and last:
-                start, end = (self.window.start + self._rows.index(s - self._size) for s in symbols[first : first + 2])
+                start, end = (
+                    self.window.start + self._rows.index(s - self._size) for s in symbols[first : first + 2]
+                )
                 hunks.append(Hunk(start, end, self.window.words(symbols[first + 2 : last])))
                 first = last + 1
         return hunks

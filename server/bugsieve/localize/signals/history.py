@@ -15,8 +15,14 @@ class History:
         self._snapshot = snapshot
         past = snapshot.past
         words, names, pairs = (past.messages.match(t.ids) for t in (query.words, query.names, query.pairs))
-        title = words.bm25(query.words.title) + (names.bm25(query.names.title) + pairs.bm25(query.pairs.title)) / 2
-        prose = words.bm25(query.words.prose) + (names.bm25(query.names.prose) + pairs.bm25(query.pairs.prose)) / 2
+        title = (
+            words.bm25(query.words.title)
+            + (names.bm25(query.names.title) + pairs.bm25(query.pairs.title)) / 2
+        )
+        prose = (
+            words.bm25(query.words.prose)
+            + (names.bm25(query.names.prose) + pairs.bm25(query.pairs.prose)) / 2
+        )
         self.cosine = words.cosine(query.words.lead)
         self.likeness = (relative(title) + relative(prose) + relative(self.cosine)) / 3
         """Of each commit's message to the report."""
@@ -41,7 +47,9 @@ class History:
         past = self._snapshot.past
         voters = best(weights, _VOTERS)
         files, places = past.changes_of(voters)
-        return totals(files, (weights[voters] / np.sqrt(past.sizes[voters]))[places], self._snapshot.content.size)
+        return totals(
+            files, (weights[voters] / np.sqrt(past.sizes[voters]))[places], self._snapshot.content.size
+        )
 
     def _nearest(self, weights: Floats) -> Floats:
         voters = best(weights, 4 * _VOTERS)

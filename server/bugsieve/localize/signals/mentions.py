@@ -12,10 +12,19 @@ from bugsieve.localize.signals import Signals
 from bugsieve.localize.snapshot import Snapshot
 
 _MAX_FRAMES = 5000
-_WORD = re.compile(r"(?<![\w$])((?:[a-z]\w*+\.){2,})?([A-Za-z_]\w*+)(?:(?:\.|#|::)([a-z]\w*+)|(\())?", re.ASCII)
+_WORD = re.compile(
+    r"(?<![\w$])((?:[a-z]\w*+\.){2,})?([A-Za-z_]\w*+)(?:(?:\.|#|::)([a-z]\w*+)|(\())?", re.ASCII
+)
 _NAMES = (
     *("class.in_title", "class.in_prose", "class.first", "class.any_case", "class.length", "class.qualified"),
-    *("link.given", "trace.depth", "trace.depth_in_cause", "trace.last_cause", "trace.on_top", "trace.frames"),
+    *(
+        "link.given",
+        "trace.depth",
+        "trace.depth_in_cause",
+        "trace.last_cause",
+        "trace.on_top",
+        "trace.frames",
+    ),
 )
 
 
@@ -47,7 +56,9 @@ class Mentions:
             for file in files.declaring(package.replace(".", "/") + word) if package else ():
                 signals["class.qualified"][file] = 1
             for file in files.named[word.lower()]:
-                signals["class.any_case"][file] = max(signals["class.any_case"][file], 1 + (match.start() < len(query.report.title)))
+                signals["class.any_case"][file] = max(
+                    signals["class.any_case"][file], 1 + (match.start() < len(query.report.title))
+                )
                 if files.names[file] == word and (not package or signals["class.qualified"][file]):
                     signals["class.in_prose"][file] += 1
                     signals["class.in_title"][file] += match.start() < len(query.report.title)

@@ -18,8 +18,11 @@ _TYPICAL_LENGTH = 120
 class Methods:
     """The methods of all candidates stand in one row, file after file."""
 
-    def __init__(self, snapshot: Snapshot, query: Query, text: Text, mentions: Mentions, candidates: Ints) -> None:
-        self.outlines = list(map(read_outline, snapshot.derive("outline", outline_bytes, candidates.tolist())))
+    def __init__(
+        self, snapshot: Snapshot, query: Query, text: Text, mentions: Mentions, candidates: Ints
+    ) -> None:
+        self._candidates: list[int] = candidates.tolist()
+        self.outlines = list(map(read_outline, snapshot.derive("outline", outline_bytes, self._candidates)))
         sizes = np.array([len(outline.columns) for outline in self.outlines])
         self.starts = np.cumsum(sizes) - sizes
         self.files = owners(sizes)
@@ -29,7 +32,9 @@ class Methods:
         """For each method."""
         count = len(candidates)
         self.signals: Signals = {name: maxima(self.files, v, count) for name, v in self.scores.items()}
-        self.signals["method.matching"] = totals(self.files, relative(self.scores["method.prose"]) ** 4, count)
+        self.signals["method.matching"] = totals(
+            self.files, relative(self.scores["method.prose"]) ** 4, count
+        )
         self.signals["method.all_named"] = totals(self.files, self.scores["defines.named"], count)
         self.signals["size.methods"] = sizes.astype(np.float64)
 
@@ -37,7 +42,9 @@ class Methods:
         kinds = (query.words, query.names, query.pairs)
         ids = np.concatenate([terms.ids for terms in kinds])
         idf = np.concatenate([text.words.idf, text.names.idf / 2, text.pairs.idf / 2])
-        title, prose = (np.concatenate([getattr(t, part) for t in kinds]) * idf for part in ("title", "prose"))
+        title, prose = (
+            np.concatenate([getattr(t, part) for t in kinds]) * idf for part in ("title", "prose")
+        )
 
         keys = np.concatenate([outline.entries for outline in self.outlines])
         ends = np.cumsum([len(outline.entries) for outline in self.outlines])
@@ -91,6 +98,9 @@ class Methods:
             "trace.method": traced,
             "link.line": linked,
         }
+
+    def place_of(self, file: int) -> int:
+        return self._candidates.index(file)
 
     def of_file(self, place: int) -> slice:
         return slice(self.starts[place], self.starts[place] + len(self.outlines[place].columns))

@@ -40,10 +40,16 @@ def _ties(snapshot: Snapshot, candidates: Ints, seeds: Ints, weights: Floats) ->
         if len(bag := np.frombuffer(snapshot.bags[seed], np.uint64)):
             found = bag.take(bag.searchsorted(wanted.astype(np.uint64) << 32), mode="clip")
             mentions, supertypes = (counts_of(found) * (terms_of(found) == wanted)).reshape(2, -1)
-            used += weight * np.log1p(mentions, dtype=np.float64) * (files.namesakes[candidates] != files.namesakes[seed])
+            used += (
+                weight
+                * np.log1p(mentions, dtype=np.float64)
+                * (files.namesakes[candidates] != files.namesakes[seed])
+            )
             inherited += weight * (supertypes > 0)
     return {
-        "uses": np.maximum(users.total(weights / np.sqrt(np.maximum(users.frequencies, 1))) - own, 0)[candidates],
+        "uses": np.maximum(users.total(weights / np.sqrt(np.maximum(users.frequencies, 1))) - own, 0)[
+            candidates
+        ],
         "extends": heirs.total(weights / np.sqrt(np.maximum(heirs.frequencies, 1)))[candidates],
         "used_by": used,
         "extended_by": inherited,

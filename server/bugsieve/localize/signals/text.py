@@ -28,7 +28,9 @@ class Text:
             "text.rvsm": words.rvsm(query.words.counts),
             "text.title_names": names.bm25(query.names.title),
             "text.prose_names": names.bm25(query.names.prose),
-            "text.rare_names": names.total(np.minimum(query.names.prose, 2) / np.maximum(names.frequencies, 1)),
+            "text.rare_names": names.total(
+                np.minimum(query.names.prose, 2) / np.maximum(names.frequencies, 1)
+            ),
             "text.title_pairs": pairs.bm25(query.pairs.title),
             "text.prose_pairs": pairs.bm25(query.pairs.prose),
         }

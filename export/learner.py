@@ -1,0 +1,119 @@
+"""Exports a learner's checkpoint as int8 ONNX, after checking it against PyTorch."""
+
+import tempfile
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+import numpy as np
+import torch
+
+from bugsieve.arrays import Floats
+from bugsieve.java.diff import Hunk
+from bugsieve.java.features import describe
+from bugsieve.java.source import Source
+from bugsieve.java.windows import INPUT_FORMAT, Window, cut, spans
+from bugsieve.repair.beam import Decoder
+from bugsieve.repair.learners.neural import DECODER, ENCODER, WORDS, Exported
+from bugsieve.repair.outputs import OUTPUTS
+from export.graphs import largest_difference, quantize, trace
+from export.manifest import write_model
+from models.repair import checkpoints
+from models.repair.eager import read
+from models.repair.network import Network
+
+SAMPLE = Path(__file__).parents[1] / "examples" / "library" / "src" / "main" / "java" / "library"
+FLOAT_TOLERANCE, INT8_TOLERANCE = 1e-3, 0.15
+"""For the difference in any one probability."""
+
+
+def _windows(network: Network) -> list[Window]:
+    methods = [
+        method for path in sorted(SAMPLE.glob("*.java")) for method in Source(path.read_bytes()).methods
+    ]
+    described = map(describe, methods)
+    return [
+        cut(f, *span, network.vocabulary, network.settings.tree)
+        for f in described
+        for span in spans(f.length)
+    ]
+
+
+def _graphs(network: Network, window: Window) -> dict[str, bytes]:
+    rows = torch.from_numpy(window.rows)[None]
+    free = {"rows": [1], "ids": [1], "memory": [1], "keys": [2], "offers": [3], "steps": [0], "cache": [0, 2]}
+    with torch.no_grad():
+        memory, keys, offers, _ = network.encode(rows)
+    heads, length, width = network.decoder.cache_shape
+    steps, cache = torch.ones(2, 5, dtype=torch.long), torch.zeros(2, heads, length or 3, width)
+    inputs = {
+        "steps": steps,
+        "cache": cache,
+        "ids": rows[..., 0],
+        "memory": memory,
+        "keys": keys,
+        "offers": offers,
+    }
+    read_window = lambda rows: network.encode(rows)[:3]  # noqa: E731
+    return {
+        ENCODER: trace(network, read_window, {"rows": rows}, ["memory", "keys", "offers"], {"rows": [1]}),
+        DECODER: trace(network, network.step, inputs, ["chances", "grown"], {n: free[n] for n in inputs}),
+    }
+
+
+def _chances(reader: Callable[[Window], Decoder], window: Window, output: str) -> Floats:
+    """Along one answer that replaces a token, as a beam of one."""
+    language, decoder = OUTPUTS[output](window), reader(window)
+    steps = language.steps(language.encode([Hunk(window.end - 3, window.end - 2, (";",))]))
+    return np.vstack([decoder(step[None], np.zeros(1, np.int64)) for step in steps])
+
+
+def export(checkpoint: Path, out: Path, name: str | None = None, int8: bool = True) -> dict[str, float]:
+    """The figures in the manifest. Nothing is written unless both graphs agree with PyTorch."""
+    network, stored = checkpoints.load(checkpoint)
+    settings: dict[str, Any] = asdict(network.settings) | {"cache_shape": network.decoder.cache_shape}
+    windows, output = _windows(network), network.settings.output
+    expected = [_chances(lambda window: read(network, window), window, output) for window in windows]
+    figures = {"validation_loss": round(stored["loss"], 3), "cpu_minutes": round(stored["seconds"] / 60, 1)}
+
+    def write(folder: Path, graphs: dict[str, bytes]) -> None:
+        files = graphs | {WORDS: msgspec.json.encode(network.vocabulary.words)}
+        write_model(
+            folder, name or network.settings.name, INPUT_FORMAT, files, stored["projects"], figures, settings
+        )
+
+    def check(graphs: dict[str, bytes], kind: str, tolerance: float) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            write(Path(folder), graphs)
+            exported = Exported(Path(folder))
+        found = (_chances(exported.read, window, output) for window in windows)
+        figures[f"parity_{kind}"] = difference = round(max(map(largest_difference, found, expected)), 6)
+        if not difference <= tolerance:
+            raise click.ClickException(f"the {kind} graph differs from PyTorch by {difference}")
+
+    graphs = _graphs(network, windows[0])
+    check(graphs, "float", FLOAT_TOLERANCE)
+    if int8:
+        graphs = {file: quantize(graph) for file, graph in graphs.items()}
+        check(graphs, "int8", INT8_TOLERANCE)
+    write(out, graphs)
+    return figures
+
+
+@click.command(help=__doc__)
+@click.argument("checkpoint", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("out", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--name", help="The learner's name in the cascade. A team's own needs one.")
+@click.option("--float", "floats", is_flag=True, help="Keep float32, to measure what int8 costs.")
+@click.option("--ship", is_flag=True, help="Also keep the weights that `train --start shipped` reads.")
+def main(checkpoint: Path, out: Path, name: str | None, floats: bool, ship: bool) -> None:
+    click.echo(msgspec.json.encode(export(checkpoint, out, name, not floats)))
+    if ship:
+        checkpoints.ship(checkpoint)
+
+
+if __name__ == "__main__":
+    main()

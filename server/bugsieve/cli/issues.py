@@ -1,0 +1,26 @@
+"""`bugsieve issues import`."""
+
+from pathlib import Path
+
+from bugsieve.cli.inputs import read_text
+from bugsieve.cli.terminal import counted, say
+from bugsieve.errors import InputError
+from bugsieve.history.commits import read_commits
+from bugsieve.localize.commitlog import issue_term, issue_terms
+from bugsieve.localize.exports import MAX_EXPORT_BYTES, read_export
+from bugsieve.localize.index import Index
+from bugsieve.localize.issues import store_issues
+
+
+def run(path: Path, repo: Path) -> None:
+    text, repository = read_text(path, MAX_EXPORT_BYTES), Index(repo).git
+    try:
+        issues = read_export(text)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    store_issues(repository, issues)
+    head = repository.resolve("HEAD")
+    commits = read_commits(repository, head) if head else ()
+    named = {term for commit in commits if commit.changes for term in issue_terms(commit.message)}
+    linked = sum(issue_term(issue.key.encode()) in named for issue in issues)
+    say(f"Imported {counted(len(issues), 'issue')}; {linked:,} linked to commits that name their key.")

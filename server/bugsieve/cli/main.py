@@ -1,0 +1,150 @@
+"""The commands and their options. Each imports its work only when it runs, which keeps start-up short."""
+
+import io
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from bugsieve.cli.terminal import complain
+from bugsieve.errors import InputError
+
+_PATH = click.Path(path_type=Path)
+_COUNT = click.IntRange(1)
+_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_repo = click.option("--repo", type=_PATH, default=".", metavar="DIR", help="The project. [default: .]")
+_ranker = click.option("--ranker", type=click.Choice(["default", "semirfl"]), help="The ranking model.")
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="bugsieve", prog_name="bugsieve")
+def bugsieve() -> None:
+    """From a Java bug report to a fix, offline."""
+
+
+@bugsieve.command()
+@click.argument("report", type=click.Path(path_type=Path, allow_dash=True))
+@_repo
+@click.option("--at", metavar="REV", help="Read this commit and its ancestors, not the working tree.")
+@click.option("--top", type=_COUNT, default=10, show_default=True, metavar="N", help="How many files.")
+@_ranker
+@_json
+def localize(report: Path, repo: Path, at: str | None, top: int, ranker: str | None, as_json: bool) -> None:
+    """Rank the files that a bug report points at. REPORT is a file, or - for standard input."""
+    from bugsieve.cli.localize import run
+
+    run(report, repo, at, top, ranker, as_json)
+
+
+@bugsieve.command()
+@click.argument("file", type=_PATH)
+@click.option(
+    "--line", type=_COUNT, metavar="N", help="Only the method that holds this line, which is a hint."
+)
+@click.option(
+    "--top", type=_COUNT, default=3, show_default=True, metavar="N", help="How many fixes a method."
+)
+@click.option("--apply", is_flag=True, help="Write the best accepted fix into the file.")
+@_json
+def fix(file: Path, line: int | None, top: int, apply: bool, as_json: bool) -> int:
+    """Suggest fixes for the methods of a Java file."""
+    from bugsieve.cli.fix import run
+
+    return run(file, line, top, apply, as_json)
+
+
+@bugsieve.command()
+@click.argument("paths", type=_PATH, nargs=-1, required=True)
+@_json
+def check(paths: tuple[Path, ...], as_json: bool) -> int:
+    """Show what is almost surely a bug in Java files and folders. Exits with 1 if there is any."""
+    from bugsieve.cli.check import run
+
+    return run(paths, as_json)
+
+
+@bugsieve.command()
+@_repo
+@click.option("--fixes", type=_COUNT, default=100, show_default=True, metavar="N", help="How many to replay.")
+@_ranker
+@_json
+def evaluate(repo: Path, fixes: int, ranker: str | None, as_json: bool) -> None:
+    """Replay the repository's recent fixes, to see how well localization works there."""
+    from bugsieve.cli.evaluate import run
+
+    run(repo, fixes, ranker, as_json)
+
+
+@bugsieve.group()
+def issues() -> None:
+    """Earlier bug reports, which improve localization."""
+
+
+@issues.command("import")
+@click.argument("file", type=click.Path(path_type=Path, allow_dash=True))
+@_repo
+def import_issues(file: Path, repo: Path) -> None:
+    """Import the JSON of `gh issue list`, or JIRA's CSV export."""
+    from bugsieve.cli.issues import run
+
+    run(file, repo)
+
+
+@bugsieve.group(invoke_without_command=True)
+@_json
+@click.pass_context
+def learners(context: click.Context, as_json: bool) -> None:
+    """List the learners, in the cascade's order."""
+    from bugsieve.cli.learners import show
+
+    if context.invoked_subcommand is None:
+        show(as_json)
+
+
+@learners.command()
+@click.argument("folder", type=_PATH)
+def add(folder: Path) -> None:
+    """Put an exported learner into the cascade."""
+    from bugsieve.repair.installed import add_learner
+
+    click.echo(f"Added {add_learner(folder)}.")
+
+
+@learners.command()
+@click.argument("name")
+def remove(name: str) -> None:
+    """Remove a learner that was added."""
+    from bugsieve.repair.installed import remove_learner
+
+    remove_learner(name)
+    click.echo(f"Removed {name}.")
+
+
+@bugsieve.command()
+@click.option(
+    "--stdio", is_flag=True, expose_value=False, help="Talk over standard input and output (the default)."
+)
+def serve() -> None:
+    """Run the language server."""
+    from bugsieve.lsp.server import serve
+
+    serve()
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its pool would spin, and no array here is large
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        sys.exit(bugsieve.main(prog_name="bugsieve", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+    except click.ClickException as error:
+        complain(error.format_message())
+    except (InputError, OSError) as error:
+        complain(str(error))
+    except click.Abort:
+        sys.exit(130)
+    sys.exit(2)

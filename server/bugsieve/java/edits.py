@@ -1,0 +1,215 @@
+"""Token hunks to edits of bytes. Comments, layout and line endings stay as they are."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from bugsieve.java.diff import Hunk, diff
+from bugsieve.java.parser import encode
+from bugsieve.java.source import NEWLINE, Method
+
+_SPACED_KEYWORDS = frozenset(
+    ["if", "for", "while", "switch", "catch", "try", "synchronized", "return", "throw", "case", "else", "do", "assert", "yield", "instanceof"]
+)
+_CONTINUATIONS = frozenset({"else", "catch", "finally", ")", ",", ";", "."})
+_TYPE_ARGUMENTS = re.compile(r"(?:[A-Z]\w*|\.) <(?: (?:[\w$]+|[?,.&<\[\]]))*?(?: >)+(?= |$)")
+_INDENT = re.compile(rb"[ \t]*")
+
+
+class TextEdit(NamedTuple):
+    """Puts `data` in place of the bytes from `start` up to `end`."""
+
+    start: int
+    end: int
+    data: bytes
+
+    def moved(self, distance: int) -> "TextEdit":
+        return TextEdit(self.start + distance, self.end + distance, self.data)
+
+
+def apply(data: bytes, edits: Sequence[TextEdit]) -> bytes:
+    for edit in reversed(edits):
+        data = data[: edit.start] + edit.data + data[edit.end :]
+    return data
+
+
+def text_edits(method: Method, hunks: Sequence[Hunk]) -> list[TextEdit]:
+    """In order, with offsets from the method's start."""
+    layout = _Layout(method)
+    edits = [layout.edit(part) for hunk in hunks for part in _smallest(method.words, hunk)]
+    return [_trimmed(method.source.data, edit).moved(-method.start) for edit in edits]
+
+
+def indentation(method: Method, offset: int) -> bytes:
+    """Of the line that holds an offset of the file."""
+    source = method.source
+    found = _INDENT.match(source.data, source.line_starts[source.line_of(offset) - 1])
+    return found[0] if found else b""
+
+
+def line_ending(method: Method) -> bytes:
+    data = method.source.data
+    found = NEWLINE.search(data, method.start) or NEWLINE.search(data)
+    return found[0] if found else b"\n"
+
+
+def _smallest(old: Sequence[str], hunk: Hunk) -> Iterator[Hunk]:
+    """A hunk's kept tokens keep their spacing, if the hunk spans statements."""
+    if ";" not in old[hunk.start : hunk.end]:
+        yield hunk
+        return
+    for start, end, words in diff(old[hunk.start : hunk.end], hunk.words, gap=2):
+        yield Hunk(hunk.start + start, hunk.start + end, words)
+
+
+def _trimmed(data: bytes, edit: TextEdit) -> TextEdit:
+    """Without the spaces that it would only write again."""
+    start, end, new = edit
+    while start < end and new[:1] in (b" ", b"\t") and data[start] == new[0]:
+        start, new = start + 1, new[1:]
+    while start < end and new[-1:] in (b" ", b"\t") and data[end - 1] == new[-1]:
+        end, new = end - 1, new[:-1]
+    return TextEdit(start, end, new)
+
+
+def _is_operand(word: str) -> bool:
+    return (word[-1].isalnum() or word[-1] in "_$\"')]") and word not in _SPACED_KEYWORDS
+
+
+def _is_spaced(words: Sequence[str], place: int, generic: set[int]) -> bool:
+    """Whether Java is usually written with a space before this word."""
+    left, right = words[place - 1], words[place]
+    follows_operand = place > 1 and _is_operand(words[place - 2])
+    if place in generic or (place - 1 in generic and (left == "<" or right in "([")):
+        return False
+    if left in ("(", "[", ".", "!", "~", "@", "::") or right in (")", "[", "]", ".", ",", ";", "::", "..."):
+        return False
+    if left in ("+", "-", "++", "--") and not follows_operand:
+        return right[0] in "+-"
+    if right in ("++", "--"):
+        return not _is_operand(left)
+    return right != "(" or left == ")" or not _is_operand(left)
+
+
+class _Layout:
+    def __init__(self, method: Method) -> None:
+        self._method, self._tokens, self._data = method, method.tokens, method.source.data
+        self._newline = line_ending(method)
+        self._inline = not NEWLINE.search(self._data, method.body.start_byte, method.end)
+        indents = [indentation(method, token.start) for token in self._tokens if token.text in ("{", ";")]
+        steps = [inner[len(outer) :] for outer, inner in pairwise(indents) if len(inner) > len(outer)]
+        self._step = min(steps, key=len, default=b"\t" if b"\t" in indents[0] else b"    ")
+
+    def _gap(self, place: int) -> bytes:
+        """What stands before a token: spaces and comments."""
+        inside = 0 < place < len(self._tokens)
+        return self._data[self._tokens[place - 1].end : self._tokens[place].start] if inside else b""
+
+    def edit(self, hunk: Hunk) -> TextEdit:
+        """It spans the hunk and the gaps on both sides."""
+        start, end, words = hunk
+        tokens = self._tokens
+        gaps = [self._gap(place) for place in range(start, end + 1)]
+        separators = self._separators(hunk)
+        before, after = gaps[0], gaps[-1]
+        comments = b"".join(gap for gap in gaps[1:-1] if gap.strip())
+        if not words:
+            text = _joined_gap(before, comments, after, separators[0])
+        else:
+            if start == end:
+                before, after = self._split_gap(before, separators)
+            elif not NEWLINE.search(before) and not before.strip() and not self._same_kind(start, words[0]):
+                before = separators[0]
+            if start < end and not after.strip(b" \t") and not self._same_kind(end - 1, words[-1]):
+                after = separators[-1]
+            written = b"".join(s + encode(w) for s, w in zip([b"", *separators[1:-1]], words, strict=True))
+            text = before + comments.lstrip(b" ") + written + after
+        first = tokens[start - 1].end if start else tokens[0].start
+        return TextEdit(first, tokens[end].start if end < len(tokens) else tokens[-1].end, text)
+
+    def _same_kind(self, place: int, word: str) -> bool:
+        """A name for a name, or one binary operator for another, keeps the author's spacing."""
+        old = self._tokens[place].text
+        return all(w[0].isalnum() for w in (old, word)) or all(
+            w[0] in "<>=&|*/%" or w == "!=" for w in (old, word)
+        )
+
+    def _split_gap(self, gap: bytes, separators: list[bytes]) -> tuple[bytes, bytes]:
+        """New tokens go into one gap, whose comments and line breaks stay on one side of them."""
+        first, last = separators[0], separators[-1]
+        if not gap.strip() and not NEWLINE.search(gap):
+            return first, last
+        breaks = list(NEWLINE.finditer(gap))
+        if not NEWLINE.match(first):
+            return first, gap
+        if not NEWLINE.match(last) or not breaks:
+            return gap, last
+        return gap[: breaks[-1].start()] + first, gap[breaks[-1].start() :]
+
+    def _separators(self, hunk: Hunk) -> list[bytes]:
+        """What goes before each new word, and after the last."""
+        start, end, new = hunk
+        old = self._method.words
+        words = [*old[:start], *new, *old[end:]]
+        generic = _type_argument_places(words, max(start - 20, 0), start + len(new) + 20)
+        indent = indentation(self._method, self._tokens[self._statement_start(start)].start)
+        if start and old[start - 1] == "{":
+            indent += self._step
+        open_brackets = _open_brackets(words[:start])
+        separators = []
+        for place in range(start, start + len(new) + 1):
+            if not 0 < place < len(words):
+                separators.append(b"")
+                continue
+            left, right = words[place - 1], words[place]
+            if place > start:
+                open_brackets = _open_brackets([*open_brackets, left])
+                indent += self._step * (left == "{")
+            if right == "}":
+                indent = indent.removesuffix(self._step)
+            ends = left in (";", "{") or (left == "}" and right not in _CONTINUATIONS)
+            if ends and open_brackets[-1:] == ["{"] and not self._inline:
+                separators.append(self._newline + indent)
+            else:
+                separators.append(b" " * _is_spaced(words, place, generic))
+        return separators
+
+    def _statement_start(self, place: int) -> int:
+        """The first token of the statement that ends before, or holds, this place."""
+        words, first, depth = self._method.words, max(place - 1, 0), 0
+        if words[first] == "}":
+            return first
+        while first > 0 and (depth > 0 or words[first - 1] not in (";", "{", "}")):
+            first -= 1
+            depth += (words[first] == ")") - (words[first] == "(")
+        return first
+
+
+def _open_brackets(words: Sequence[str]) -> list[str]:
+    stack: list[str] = []
+    for word in words:
+        if word in ("(", "{"):
+            stack.append(word)
+        elif word in (")", "}"):
+            del stack[-1:]
+    return stack
+
+
+def _type_argument_places(words: Sequence[str], start: int, end: int) -> set[int]:
+    """The places of the angle brackets that enclose type arguments."""
+    text = " ".join("0" if " " in word else word for word in words[start:end])
+    places = set()
+    for match in _TYPE_ARGUMENTS.finditer(text):
+        first = start + text.count(" ", 0, match.start())
+        places |= {first + n for n, word in enumerate(match[0].split()) if word in "<>"}
+    return places
+
+
+def _joined_gap(before: bytes, comments: bytes, after: bytes, separator: bytes) -> bytes:
+    """What is left where tokens are deleted. A line that they filled goes with them."""
+    if not comments and (breaks := list(NEWLINE.finditer(before))) and not before[breaks[-1].end() :].strip():
+        rest = after.lstrip(b" \t")
+        return before[: breaks[-1].start()] + rest if NEWLINE.match(rest) else before + rest
+    kept = b"".join(gap for gap in (before, comments, after) if gap.strip(b" \t"))
+    return kept or separator

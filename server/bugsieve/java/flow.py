@@ -1,0 +1,146 @@
+"""Control flow inside a method: what can be reached, and what is known to hold there."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from bugsieve.java.parser import ancestors, child, find, parts
+from bugsieve.java.scope import unwrap
+from bugsieve.java.source import METHOD_KINDS
+
+LOOPS = ("for_statement", "enhanced_for_statement", "while_statement", "do_statement")
+BLOCKS = ("block", "constructor_body", "switch_block_statement_group")
+BODIES = ("lambda_expression", *METHOD_KINDS)
+"""Control never leaves or enters these by a jump."""
+_JUMPS = ("return_statement", "throw_statement", "break_statement", "continue_statement", "yield_statement")
+
+
+class Fact(NamedTuple):
+    condition: Node
+    holds: bool
+    guard: Node
+    """The statement or expression that tests it."""
+
+
+def operator(node: Node) -> str:
+    found = node.child_by_field_name("operator")
+    return found.type if found else ""
+
+
+def holds(outer: Node | None, inner: Node) -> bool:
+    return outer is not None and outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
+
+
+def around(node: Node) -> Iterator[Node]:
+    """The ancestors inside the same method or lambda."""
+    for parent in ancestors(node):
+        if parent.type in BODIES:
+            return
+        yield parent
+
+
+def body_of(node: Node) -> Node | None:
+    """The method or lambda that a `return` here would leave."""
+    return next((parent for parent in ancestors(node) if parent.type in BODIES), None)
+
+
+def operands(node: Node, joiner: str) -> list[Node]:
+    """Of a chain such as `a && b && c`."""
+    found, waiting = [], [node]
+    while waiting:
+        node = unwrap(waiting.pop())
+        if node.type == "binary_expression" and operator(node) == joiner:
+            waiting += (child(node, "right"), child(node, "left"))
+        else:
+            found.append(node)
+    return found
+
+
+def statements(block: Node) -> list[Node]:
+    return [part for part in parts(block) if part.type != "switch_label"]
+
+
+def jump_target(jump: Node) -> Node | None:
+    """The statement that a `break` leaves, or that a `continue` repeats."""
+    if label := parts(jump):
+        labelled = (node for node in around(jump) if node.type == "labeled_statement")
+        return next((node for node in labelled if parts(node)[0].text == label[0].text), None)
+    kinds = (*LOOPS, "switch_expression") if jump.type == "break_statement" else LOOPS
+    return next((node for node in around(jump) if node.type in kinds), None)
+
+
+def _is_left(statement: Node) -> bool:
+    return any(jump_target(jump) == statement for jump in find(statement, "break_statement"))
+
+
+def completes(node: Node) -> bool:
+    """Whether control can run off a statement's end, by the compiler's rules."""
+    kind = node.type
+    if kind in _JUMPS:
+        return False
+    if kind in BLOCKS:
+        return all(map(completes, statements(node)[-1:]))
+    if kind == "if_statement":
+        otherwise = node.child_by_field_name("alternative")
+        return otherwise is None or completes(child(node, "consequence")) or completes(otherwise)
+    if kind in ("while_statement", "for_statement", "do_statement"):
+        condition = node.child_by_field_name("condition")
+        return (condition is not None and unwrap(condition).type != "true") or _is_left(node)
+    if kind in ("try_statement", "try_with_resources_statement"):
+        catches = [child(part, "body") for part in parts(node) if part.type == "catch_clause"]
+        final = [parts(part)[0] for part in parts(node) if part.type == "finally_clause"]
+        return any(map(completes, [child(node, "body"), *catches])) and all(map(completes, final))
+    if kind in ("synchronized_statement", "labeled_statement", "switch_rule"):
+        return completes(parts(node)[-1]) or _is_left(node)
+    if kind == "switch_expression":
+        cases = parts(child(node, "body"))
+        total = any(
+            label.children[0].type == "default"
+            for case in cases
+            for label in case.children
+            if label.type == "switch_label"
+        )
+        ends = [case for case in cases[:-1] if case.type == "switch_rule"] + cases[-1:]
+        return not total or any(map(completes, ends)) or _is_left(node)
+    return True
+
+
+def _split(condition: Node, truth: bool, guard: Node) -> Iterator[Fact]:
+    for part in operands(condition, "&&" if truth else "||"):
+        if part.type == "unary_expression" and operator(part) == "!":
+            yield from _split(child(part, "operand"), not truth, guard)
+        else:
+            yield Fact(part, truth, guard)
+
+
+def facts_at(node: Node) -> Iterator[Fact]:
+    """The conditions that were tested on the way to a node, nearest first. Their variables may have changed."""
+    for parent in around(node):
+        condition = parent.child_by_field_name("condition")
+        if parent.type == "binary_expression" and operator(parent) in ("&&", "||"):
+            if node == child(parent, "right"):
+                yield from _split(child(parent, "left"), operator(parent) == "&&", parent)
+        elif condition and parent.type in ("if_statement", "ternary_expression") and node != condition:
+            yield from _split(condition, node == child(parent, "consequence"), parent)
+        elif (
+            condition
+            and parent.type in ("for_statement", "while_statement")
+            and node == child(parent, "body")
+        ):
+            yield from _split(condition, True, parent)
+        elif parent.type in BLOCKS:
+            for earlier in reversed(parent.named_children):
+                exits = earlier.type == "if_statement" and earlier.end_byte <= node.start_byte
+                if exits and not completes(child(earlier, "consequence")):
+                    yield from _split(child(earlier, "condition"), False, earlier)
+        node = parent
+
+
+def written(node: Node) -> Node:
+    """What an assignment, an increment or a decrement writes to."""
+    return unwrap(node.child_by_field_name("left") or parts(node)[0])
+
+
+def writes(region: Node) -> list[Node]:
+    return find(region, "assignment_expression", "update_expression")

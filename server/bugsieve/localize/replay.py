@@ -1,0 +1,42 @@
+"""Replays a repository's own recent fixes, each against the history before it."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from bugsieve.errors import InputError
+from bugsieve.history.commits import Commit, read_commits
+from bugsieve.localize.index import Index
+from bugsieve.localize.metrics import Placing, bm25_order, placing
+from bugsieve.localize.rankers import Ranker
+from bugsieve.localize.report import parse_report
+from bugsieve.localize.suspects import Ranking
+
+_LEAST_WORDS = 3
+
+
+class Replayed(NamedTuple):
+    ours: Placing
+    bm25: Placing
+
+
+def _fixed_files(commit: Commit) -> set[str]:
+    return {change.old_path for change in commit.changes if change.status != "A"}
+
+
+def recent_fixes(index: Index, count: int) -> list[Commit]:
+    """Oldest first."""
+    head = index.git.resolve("HEAD")
+    commits = read_commits(index.git, head) if head else ()
+    usable = (c for c in commits if c.is_fix and _fixed_files(c) and len(c.message.split()) >= _LEAST_WORDS)
+    if not (fixes := list(islice(usable, count))):
+        raise InputError(f"the history of {index.root} has no fix of a Java file to replay")
+    return fixes[::-1]
+
+
+def replay(index: Index, fixes: list[Commit], ranker: Ranker) -> Iterator[Replayed]:
+    for commit in fixes:
+        snapshot = index.at(commit.parents[0])
+        ranking, paths = Ranking(snapshot, parse_report(commit.message), ranker), snapshot.files.paths
+        orders = ranking.order(len(paths)), bm25_order(ranking.evidence)
+        yield Replayed(*(placing(order, paths, _fixed_files(commit)) for order in orders))

@@ -1,0 +1,71 @@
+"""The Quick Fix menu. It lists what is already known, and runs no learner."""
+
+from collections.abc import Sequence
+
+import msgspec
+from lsprotocol import types
+
+from bugsieve.java.edits import TextEdit
+from bugsieve.java.source import Method
+from bugsieve.lsp.analysis import Analysis
+from bugsieve.lsp.documents import Documents
+from bugsieve.lsp.edits import APPLY, application
+from bugsieve.lsp.session import Session
+from bugsieve.lsp.suggest import SUGGEST_COMMAND, label
+from bugsieve.repair.outcomes import Outcome
+from bugsieve.repair.silence import suppression
+
+QUICK_FIX = types.CodeActionKind.QuickFix
+SUGGEST_TITLE = "Suggest fixes for this method…"
+
+
+def _editing(title: str, analysis: Analysis, method: Method, edits: Sequence[TextEdit]) -> types.CodeAction:
+    argument = msgspec.to_builtins(application(analysis, method, edits))
+    return types.CodeAction(title, QUICK_FIX, command=types.Command(title, APPLY, [argument]))
+
+
+class Actions:
+    def __init__(self, session: Session, documents: Documents) -> None:
+        self._documents = documents
+        session.on(types.TEXT_DOCUMENT_CODE_ACTION, self._actions, types.CodeActionOptions([QUICK_FIX]))
+
+    async def _actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
+        only = params.context.only
+        if (only and not {QUICK_FIX, ""} & set(only)) or not (
+            now := await self._documents.current(params.text_document.uri)
+        ):
+            return []
+        document, analysis = now
+        positions, first, last = analysis.positions, params.range.start, params.range.end
+        found = list(
+            analysis.findings_in(
+                positions.offset(types.Position(first.line, 0)),
+                positions.offset(types.Position(last.line, 1 << 30)),
+            )
+        )
+        actions = [_editing(fix.title, analysis, method, fix.edits) for method, fix in found]
+        for action, finding in zip(actions, found, strict=True):
+            action.diagnostics = [analysis.diagnostic(*finding)]
+        method = analysis.source.method_at(positions.offset(first)) or analysis.source.method_on_line(
+            first.line + 1
+        )
+        if method is None or method.broken:
+            return actions
+        listed = [fix.fixed for _, fix in found]
+        asked = document.asked.get(analysis.keys[method], Outcome()).fixes
+        actions += [
+            _editing(label(fix), analysis, method, fix.edits) for fix in asked if fix.fixed not in listed
+        ]
+        if found or params.context.trigger_kind == types.CodeActionTriggerKind.Invoked:
+            place = {"uri": document.uri, "position": {"line": first.line, "character": first.character}}
+            actions.append(
+                types.CodeAction(
+                    SUGGEST_TITLE, QUICK_FIX, command=types.Command(SUGGEST_TITLE, SUGGEST_COMMAND, [place])
+                )
+            )
+        if found:
+            holder = found[0][0]
+            actions.append(
+                _editing(f"Suppress bugsieve in {holder.name}", analysis, holder, suppression(holder))
+            )
+        return actions

@@ -1,0 +1,61 @@
+"""Explains the filter: each stage with its verdict, reason and time."""
+
+import re
+from collections.abc import Iterator
+
+from lsprotocol import types
+
+from bugsieve.lsp.documents import Documents
+from bugsieve.lsp.session import Session
+from bugsieve.lsp.suggest import label
+from bugsieve.repair.cascade import percent
+from bugsieve.repair.outcomes import Fix, Stage
+
+_SHOWN_DROPPED = 2
+_PUNCTUATION = re.compile(r"[\\*_\[\]<>&~|#!$@]|:(?=/)|(?<=www)\.")
+
+
+def markdown(text: str) -> str:
+    """Text whose only markup is `code`. Wherever its backticks fall, nothing else gets through."""
+    parts = " ".join(text.split()).split("`")
+    return "".join(
+        f"`{part or ' '}`"
+        if n % 2
+        else _PUNCTUATION.sub(r"\\\g<0>", part) or "&#8203;" * (0 < n < len(parts) - 1)
+        for n, part in enumerate(parts)
+    )
+
+
+def _lines(fixes: list[Fix], trace: list[Stage]) -> Iterator[str]:
+    yield "**bugsieve**\n"
+    for fix in fixes:
+        sure = "" if fix.rule else f", {percent(fix.confidence)} sure"
+        yield f"{markdown(label(fix))} (from **{markdown(fix.learner)}**{sure})\n"
+    for number, stage in enumerate(trace, 1):
+        yield f"{number}. **{markdown(stage.learner)}** {stage.verdict}, {stage.ms:.{int(stage.ms < 10)}f} ms: {markdown(stage.reason)}"
+        for title, flaw in stage.dropped[:_SHOWN_DROPPED]:
+            yield f"   - dropped as invalid: {markdown(title)}; {markdown(flaw)}"
+        if more := len(stage.dropped[_SHOWN_DROPPED:]):
+            yield f"   - and {more} more"
+
+
+class Hovers:
+    def __init__(self, session: Session, documents: Documents) -> None:
+        self._documents = documents
+        session.on(types.TEXT_DOCUMENT_HOVER, self._hover)
+
+    async def _hover(self, params: types.HoverParams) -> types.Hover | None:
+        if not (now := await self._documents.current(params.text_document.uri)):
+            return None
+        document, analysis = now
+        offset = analysis.positions.offset(params.position)
+        method, found = analysis.source.method_at(offset), list(analysis.findings_in(offset, offset))
+        if method and document.asked and analysis.keys[method] == next(reversed(document.asked)):
+            outcome = document.asked[analysis.keys[method]]
+            lines, where = _lines(outcome.fixes, outcome.trace), None
+        elif found:
+            lines = _lines([fix for _, fix in found], analysis.findings[found[0][0]].trace)
+            where = analysis.diagnostic(*found[0]).range
+        else:
+            return None
+        return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, "\n".join(lines)), where)

@@ -1,0 +1,100 @@
+"""The connection to one editor: its options, its errors and its messages."""
+
+import functools
+import logging
+from collections.abc import Awaitable, Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
+from pygls.uris import to_fs_path
+
+from bugsieve.errors import InputError
+from bugsieve.settings import Settings, read_settings
+
+_Params = TypeVar("_Params")
+_Handler = Callable[[_Params], Awaitable[object]]
+
+
+class Options(msgspec.Struct):
+    """The client's `initializationOptions`."""
+
+    trusted: bool = True
+    settings: dict[str, Any] = {}
+
+
+class _Protocol(LanguageServerProtocol):
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """pygls would leave a malformed request without an answer."""
+        try:
+            return super().structure_message(data)
+        except JsonRpcException:
+            if "id" in data and "method" in data:
+                self._send_response(data["id"], error=JsonRpcInvalidParams().to_response_error())
+            raise
+
+
+def path_of(uri: str) -> Path | None:
+    path = to_fs_path(uri)
+    return Path(path) if path else None
+
+
+def unlinked(text: str) -> str:
+    """VS Code turns `[text](address)` in a notification into a link."""
+    return text.replace("](", "] (")
+
+
+class Session(LanguageServer):
+    def __init__(self) -> None:
+        # Under incremental sync pygls corrupts a file that holds a form feed or U+2028.
+        super().__init__(
+            "bugsieve", version("bugsieve"), types.TextDocumentSyncKind.Full, protocol_cls=_Protocol
+        )
+        self.options = Options()
+        self._warned: set[str] = set()
+
+    def settings(self, root: Path | None) -> Settings:
+        return read_settings(root, self.options.settings)
+
+    def warn(self, text: str) -> None:
+        self.window_show_message(
+            types.ShowMessageParams(types.MessageType.Warning, unlinked(f"bugsieve: {text}"))
+        )
+
+    def warn_once(self, text: str) -> None:
+        if text not in self._warned:
+            self._warned.add(text)
+            self.warn(text)
+
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        """To the log alone: nobody is helped by a pop-up."""
+        if not isinstance(error, JsonRpcException):
+            logging.error("%s", error)
+
+    def answer(
+        self, name: str, params: type[_Params], handler: _Handler[_Params], command: bool = False
+    ) -> None:
+        """Adds a request or a command of our own. Its `InputError` becomes the error's message."""
+
+        async def checked(*given: Any) -> object:
+            try:
+                read = msgspec.convert(given[0] if given else None, params, from_attributes=True)
+            except msgspec.ValidationError as error:
+                raise JsonRpcInvalidParams(str(error)) from None
+            try:
+                return msgspec.to_builtins(await handler(read))
+            except InputError as error:
+                raise JsonRpcException(
+                    unlinked(str(error)), types.LSPErrorCodes.RequestFailed.value
+                ) from None
+
+        (self.command if command else self.feature)(name)(checked)
+
+    def on(self, name: str, handler: Callable[[Any], object], options: object = None) -> None:
+        """pygls marks its handlers, which a bound method does not allow."""
+        self.feature(name, options)(functools.partial(handler))

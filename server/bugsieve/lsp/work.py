@@ -1,0 +1,53 @@
+"""Runs heavy work off the protocol's loop, so that it can be cancelled."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+from typing import Any, TypeVar
+
+from bugsieve.errors import CancelledError
+
+_Result = TypeVar("_Result")
+_running: set[asyncio.Task[Any]] = set()
+
+
+class Job:
+    """What running work knows of whoever waits for it."""
+
+    def __init__(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self.abandoned = Event()
+
+    def go_on(self) -> None:
+        if self.abandoned.is_set():
+            raise CancelledError
+
+    def on_loop(self, call: Callable[[], object]) -> None:
+        self.go_on()
+        self._loop.call_soon_threadsafe(lambda: self.abandoned.is_set() or call())
+
+
+class Worker:
+    """One thread, so its jobs run in order and may share state."""
+
+    def __init__(self, name: str) -> None:
+        self._thread = ThreadPoolExecutor(1, name)
+
+    async def run(self, work: Callable[[Job], _Result]) -> _Result:
+        job = Job()
+        try:
+            return await asyncio.wrap_future(self._thread.submit(work, job))
+        finally:
+            job.abandoned.set()
+
+    def later(self, work: Callable[[], object]) -> None:
+        self._thread.submit(work)
+
+
+def in_background(coroutine: Coroutine[Any, Any, _Result]) -> asyncio.Task[_Result]:
+    """The loop keeps only weak references to its tasks. It logs those that fail."""
+    task = asyncio.create_task(coroutine)
+    _running.add(task)
+    task.add_done_callback(_running.discard)
+    return task

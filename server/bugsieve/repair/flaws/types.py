@@ -1,0 +1,86 @@
+"""Values whose evident type does not fit their place."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from bugsieve.java.flow import body_of, operator
+from bugsieve.java.parser import child, find, parts
+from bugsieve.java.scope import NUMBERS, PRIMITIVES, Scope, type_name, unwrap
+
+_BOXES = {"Integer": "int", "Character": "char"} | {p.title(): p for p in PRIMITIVES - {"int", "char"}}
+_WIDTHS = ("int", "long", "float", "double")
+_ARITHMETIC = frozenset({"-", "*", "/", "%", "<", "<=", ">", ">=", "<<", ">>", ">>>"})
+
+
+def _family(name: str) -> str:
+    """Types of different families never convert. Nothing for a class, whose supertypes are unknown."""
+    name = _BOXES.get(name, name)
+    return (
+        "number"
+        if name in NUMBERS
+        else name
+        if name in ("boolean", "String", "void")
+        else "array" * name.endswith("[]")
+    )
+
+
+def _clash(value: str, place: str) -> bool:
+    if value == "null":
+        return place in PRIMITIVES
+    if place in PRIMITIVES and value and not _family(value):
+        return len(value) > 2  # a type variable may stand for a box
+    if value in _WIDTHS and place in _WIDTHS:
+        return _WIDTHS.index(value) > _WIDTHS.index(place)
+    return value == "void" or bool(_family(value) and _family(place) and _family(value) != _family(place))
+
+
+def _expectations(scope: Scope) -> Iterator[tuple[Node, str]]:
+    """Expressions, each with a type that it must convert to."""
+    method = scope.method
+    for node in find(method.body, "if_statement", "while_statement", "for_statement", "ternary_expression"):
+        if condition := node.child_by_field_name("condition"):
+            yield condition, "boolean"
+    for node in find(method.body, "return_statement"):
+        if body_of(node) == method.node and parts(node):
+            yield (
+                parts(node)[0],
+                type_name(scope.source, method.node.child_by_field_name("type"), method.node),
+            )
+    for variable in scope.variables:
+        if variable.node.type == "variable_declarator" and (
+            value := variable.node.child_by_field_name("value")
+        ):
+            yield value, variable.type
+    for node in find(method.body, "assignment_expression", "unary_expression", "binary_expression"):
+        sign = operator(node)
+        if sign == "=":
+            yield child(node, "right"), scope.type_of(child(node, "left"))
+        elif sign in ("&&", "||", "!") or sign in _ARITHMETIC:
+            yield from ((part, "double" if sign in _ARITHMETIC else "boolean") for part in parts(node))
+
+
+def type_flaws(scope: Scope) -> Iterator[str]:
+    text, body = scope.source.text, scope.method.body
+    for node, wanted in _expectations(scope):
+        if _clash(found := scope.type_of(node), wanted):
+            yield f"`{text(unwrap(node))}` is {found}, which does not fit there"
+    for node in find(body, "binary_expression"):
+        if operator(node) in ("==", "!="):
+            left, right = (scope.type_of(part) for part in parts(node))
+            if not {left, right} <= NUMBERS and (_clash(left, right) or _clash(right, left)):
+                yield f"{left} cannot be compared with {right}"
+    for node in find(body, "method_invocation", "field_access"):
+        receiver = node.child_by_field_name("object")
+        held = scope.type_of(receiver) if receiver else ""
+        member = text(parts(node)[-1] if node.type == "field_access" else child(node, "name"))
+        called = node.type == "method_invocation"
+        on_array = held.endswith("[]") and (
+            member in ("length", "size", "isEmpty", "get") if called else member != "length"
+        )
+        if (
+            held in (*PRIMITIVES, "null", "void")
+            or on_array
+            or (held == "String" and (not called or member == "size"))
+        ):
+            yield f"{held} has no `{member}{'()' * called}`"

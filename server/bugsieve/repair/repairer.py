@@ -1,0 +1,34 @@
+"""The cascade as a project's settings shape it, both unasked and asked."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from bugsieve.java.source import Method
+from bugsieve.repair.cascade import Cascade
+from bugsieve.repair.confidence import Confidence
+from bugsieve.repair.installed import choose_learners
+from bugsieve.repair.learners.pattern import PatternLearner
+from bugsieve.repair.outcomes import Outcome, Verdict
+from bugsieve.repair.silence import is_silenced
+from bugsieve.settings import Settings
+
+_MAX_FINDINGS = 20
+_confidence = Confidence()
+
+
+class Repairer:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._rules = PatternLearner(settings.disabled_rules)
+
+    @cached_property
+    def asked(self) -> Cascade:
+        return Cascade(choose_learners(self._settings.learners, self._settings.disabled_rules), _confidence)
+
+    def findings(self, method: Method) -> Outcome:
+        """What is almost surely a bug, in the order of the source."""
+        if method.broken or not self._rules.propose(method, None) or is_silenced(method):
+            return Outcome()
+        outcome = Cascade([self._rules], _confidence).run(method, _MAX_FINDINGS)
+        accepted = [fix for fix in outcome.fixes if fix.verdict == Verdict.ACCEPTED]
+        return replace(outcome, fixes=sorted(accepted, key=lambda fix: fix.span))

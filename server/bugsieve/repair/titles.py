@@ -1,0 +1,35 @@
+"""Says in a few words what a fix does."""
+
+from collections.abc import Sequence
+
+from bugsieve.java.diff import Hunk, diff, patch
+from bugsieve.java.edits import TextEdit, apply
+from bugsieve.java.source import Method
+
+_LONGEST = 60
+
+
+def _quoted(code: bytes) -> str:
+    text = " ".join(code.decode(errors="replace").replace("`", "'").split())
+    return f"`{text if len(text) <= _LONGEST else text[: _LONGEST - 1] + '…'}`"
+
+
+def title(
+    method: Method, hunks: Sequence[Hunk], edits: Sequence[TextEdit], span: tuple[int, int] | None
+) -> str:
+    """`span` is the code to quote, from the method's start, if more than what changes."""
+    data, first = method.data, edits[0]
+    if span and all(span[0] - 1 <= edit.start and edit.end <= span[1] + 1 for edit in edits):
+        start, end = min(span[0], first.start), max(span[1], edits[-1].end)
+        return f"Change to {_quoted(apply(data[:end], edits)[start:])}"
+    changes = diff(method.words, patch(method.words, hunks), gap=2)
+    old, new = data[first.start : first.end], first.data
+    if first.start == first.end or changes[0].start == changes[0].end:
+        said = f"Insert {_quoted(new)}"
+    elif not changes[0].words:
+        said = f"Remove {_quoted(old)}"
+    else:
+        said = f"Replace {_quoted(old)} with {_quoted(new)}"
+    return said + (
+        f", and {len(edits) - 1} more {'edits' if len(edits) > 2 else 'edit'}" if edits[1:] else ""
+    )

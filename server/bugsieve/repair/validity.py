@@ -1,0 +1,66 @@
+"""The `invalid` filter: the flaws that an edit brings into a method, where the file makes them evident."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from bugsieve.java.scope import Declared, Scope
+from bugsieve.java.source import Method, Source
+from bugsieve.repair.flaws.names import name_flaws
+from bugsieve.repair.flaws.statements import statement_flaws
+from bugsieve.repair.flaws.types import type_flaws
+
+_OPENING = b"class C {"
+
+
+class _Detached(Scope):
+    """A method parsed on its own, which is far quicker than its file, with the file's names around it."""
+
+    def __init__(self, method: Method, home: Scope) -> None:
+        super().__init__(method)
+        self._home = home
+        self.is_open = home.is_open
+        self.imports = home.imports
+
+    def variable(self, name: str, offset: int) -> Declared | None:
+        return super().variable(name, offset) or self._home.variable(name, self._home.method.start)
+
+    def field(self, name: str) -> Declared | None:
+        return self._home.field(name)
+
+    def methods(self, name: str) -> list[Declared]:
+        return self._home.methods(name)
+
+
+def _detach(data: bytes) -> Method | None:
+    source = Source(_OPENING + data + b"\n}", recover=False)
+    method = None if source.root.has_error else next(iter(source.methods), None)
+    return (
+        method
+        if method and (method.start, method.end) == (len(_OPENING), len(_OPENING) + len(data))
+        else None
+    )
+
+
+class Validity:
+    def __init__(self, method: Method) -> None:
+        self._method = method
+        self._home = Scope(method)
+
+    def _flaws(self, method: Method) -> Iterator[str]:
+        scope = _Detached(method, self._home)
+        for check in (statement_flaws, name_flaws, type_flaws):
+            yield from check(scope)
+
+    @cached_property
+    def _known(self) -> set[str]:
+        original = _detach(self._method.data)
+        return set(self._flaws(original)) if original else set()
+
+    def flaw(self, fixed: bytes, words: Sequence[str]) -> str:
+        """Why the fixed method, which should have these tokens, cannot stand. Nothing if it may."""
+        method = _detach(fixed)
+        if method is None or method.words != tuple(words):
+            return "it breaks the syntax"
+        if method.signature != self._method.signature:
+            return "it changes the method's name or parameters"
+        return next((flaw for flaw in self._flaws(method) if flaw not in self._known), "")

@@ -1,0 +1,91 @@
+// "Localize bug": gets a report from the user, and the suspects from the server.
+import { randomUUID } from "node:crypto";
+import * as vscode from "vscode";
+import { WorkDoneProgress } from "vscode-languageclient/node";
+import type { Server } from "./server";
+import type { Suspects, SuspectsView } from "./suspects";
+import { withoutIcons } from "./text";
+
+function selection(): string {
+  const editor = vscode.window.activeTextEditor;
+  return editor?.document.getText(editor.selection) ?? "";
+}
+
+function firstLine(text: string): string {
+  return withoutIcons(
+    text
+      .trimStart()
+      .slice(0, 100)
+      .split(/[\r\n]/)[0] ?? "",
+  );
+}
+
+export class Localizer {
+  private running: vscode.CancellationTokenSource | undefined;
+
+  constructor(
+    private readonly server: Server,
+    private readonly view: SuspectsView,
+  ) {}
+
+  async ask(): Promise<void> {
+    const selected = selection();
+    const choices = [
+      ...(selected.trim()
+        ? [
+            {
+              label: "Use the selection",
+              description: firstLine(selected),
+              run: () => this.localize(selected),
+            },
+          ]
+        : []),
+      { label: "Paste a report…", run: () => vscode.commands.executeCommand("bugsieve.report.focus") },
+      { label: "Use the clipboard", run: () => this.fromClipboard() },
+    ];
+    const choice = await vscode.window.showQuickPick(choices, { title: "Localize bug" });
+    await choice?.run();
+  }
+
+  fromSelection(): Promise<void> {
+    return this.localize(selection());
+  }
+
+  async fromClipboard(): Promise<void> {
+    await this.localize(await vscode.env.clipboard.readText());
+  }
+
+  /** A new report cancels the one before it. */
+  async localize(report: string): Promise<void> {
+    const folders = vscode.workspace.workspaceFolders ?? [];
+    const folder = folders.length > 1 ? await vscode.window.showWorkspaceFolderPick() : folders[0];
+    if (!folder && folders.length) return;
+    const client = await this.server.client();
+    this.running?.cancel();
+    const running = (this.running = new vscode.CancellationTokenSource());
+    const options = {
+      location: vscode.ProgressLocation.Notification,
+      title: "Localizing",
+      cancellable: true,
+    };
+    await vscode.window.withProgress(options, async (progress, cancelled) => {
+      const workDoneToken = randomUUID();
+      cancelled.onCancellationRequested(() => {
+        running.cancel();
+      });
+      const listener = client.onProgress(WorkDoneProgress.type, workDoneToken, ({ message }) => {
+        progress.report({ message });
+      });
+      try {
+        const question = { report, folder: folder?.uri.toString(), workDoneToken };
+        await this.view.show(
+          await client.sendRequest<Suspects>("bugsieve/localize", question, running.token),
+        );
+      } catch (error) {
+        if (!running.token.isCancellationRequested) throw error;
+      } finally {
+        listener.dispose();
+      }
+    });
+  }
+}

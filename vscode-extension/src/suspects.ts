@@ -1,0 +1,92 @@
+// The tree of suspect files, with their reasons and methods.
+import * as path from "node:path";
+import * as vscode from "vscode";
+
+interface Suspect {
+  path: string;
+  uri: string;
+  score: number;
+  reasons: string[];
+  methods: { name: string; line: number }[];
+}
+
+export interface Suspects {
+  files: Suspect[];
+  similar: { commit: string; subject: string; files: string[] }[];
+  notes: string[];
+}
+
+class Row extends vscode.TreeItem {
+  children: Row[] = [];
+
+  constructor(label: string, icon: vscode.ThemeIcon | string, more: Partial<Row> = {}) {
+    super(label);
+    Object.assign(this, { iconPath: typeof icon === "string" ? new vscode.ThemeIcon(icon) : icon }, more);
+  }
+}
+
+const UNFOLDED = 2;
+const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+
+function opening(suspect: Suspect, line = 1): vscode.Command {
+  const selection = new vscode.Range(line - 1, 0, line - 1, 0);
+  return { title: "Open", command: "vscode.open", arguments: [vscode.Uri.parse(suspect.uri), { selection }] };
+}
+
+function suspectRow(suspect: Suspect, rank: number): Row {
+  const reasons = suspect.reasons.map((reason) => new Row(reason, "info"));
+  const methods = suspect.methods.map(
+    ({ name, line }) =>
+      new Row(name, "symbol-method", {
+        description: `line ${String(line)}`,
+        command: opening(suspect, line),
+      }),
+  );
+  return new Row(path.posix.basename(suspect.path), vscode.ThemeIcon.File, {
+    description: `${(100 * suspect.score).toFixed(0)}% · ${path.posix.dirname(suspect.path)}`,
+    tooltip: [suspect.path, ...suspect.reasons].join("\n"),
+    resourceUri: vscode.Uri.parse(suspect.uri),
+    command: opening(suspect, suspect.methods[0]?.line),
+    collapsibleState: rank < UNFOLDED ? Expanded : Collapsed,
+    children: [...reasons, ...methods],
+  });
+}
+
+function similarRow(fixes: Suspects["similar"]): Row {
+  const children = fixes.map(
+    ({ commit, subject, files }) =>
+      new Row(`${commit.slice(0, 7)} ${subject}`, "git-commit", {
+        tooltip: [commit, subject, ...files].join("\n"),
+      }),
+  );
+  return new Row("Similar earlier fixes", "history", { collapsibleState: Expanded, children });
+}
+
+export class SuspectsView implements vscode.TreeDataProvider<Row>, vscode.Disposable {
+  private rows: Row[] = [];
+  private shown = 0;
+  private readonly changed = new vscode.EventEmitter<undefined>();
+  readonly onDidChangeTreeData = this.changed.event;
+  private readonly tree = vscode.window.createTreeView("bugsieve.suspects", { treeDataProvider: this });
+
+  async show({ files, similar, notes }: Suspects): Promise<void> {
+    this.rows = [...files.map(suspectRow), ...(similar.length ? [similarRow(similar)] : [])];
+    this.shown++; // new ids, or rows would stay folded as they were for the last report
+    this.rows.forEach((row, place) => (row.id = `${String(this.shown)}.${String(place)}`));
+    this.tree.message = notes.join(" ") || undefined;
+    this.changed.fire(undefined);
+    await vscode.commands.executeCommand("bugsieve.suspects.focus");
+  }
+
+  getTreeItem(row: Row): Row {
+    return row;
+  }
+
+  getChildren(row?: Row): Row[] {
+    return row?.children ?? this.rows;
+  }
+
+  dispose(): void {
+    this.tree.dispose();
+  }
+}

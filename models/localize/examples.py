@@ -7,10 +7,11 @@ import click
 import numpy as np
 from joblib import Parallel, delayed
 
-from bugsieve.arrays import Flags, Floats, Ints
+from bugsieve.arrays import Flags, Floats, Ints, owners
 from bugsieve.localize.evidence import SHORTLIST, Evidence
 from bugsieve.localize.query import build_query
 from bugsieve.localize.report import parse_report
+from models.localize.drills import DRILLS, drills
 from models.localize.reports import (
     GENLOC,
     GITHUB,
@@ -54,15 +55,17 @@ class Examples:
             return cls(**arrays)
 
 
-def training_reports(data: Path, name: str, limit: int) -> list[Labelled]:
+def training_reports(data: Path, clones: Path, name: str, limit: int) -> list[Labelled]:
     """`github-issues` is the one set that trains although it is counted, on other projects' figures."""
+    if name == DRILLS:
+        return drills(clones)
     return read_reports(data, name) if name == GITHUB else uncounted(data, name)[-limit:]
 
 
 def collect(data: Path, clones: Path, name: str, limit: int) -> Examples:
-    reports = training_reports(data, name, limit)
+    reports = training_reports(data, clones, name, limit)
     share = 4 if project_of(name) == "hadoop" else 1
-    tuning = {report.id for report in reports[-TUNING_REPORTS // share :] if name != GITHUB}
+    tuning = {report.id for report in reports[-TUNING_REPORTS // share :] if name not in (GITHUB, DRILLS)}
     rows, inputs, changed = [], [], []
     for report, snapshot in replay(reports, clones):
         evidence = Evidence(snapshot, build_query(parse_report(report.text)))
@@ -75,14 +78,24 @@ def collect(data: Path, clones: Path, name: str, limit: int) -> Examples:
         rows.append((table, np.arange(SHORTLIST) < len(paths), fixed, project, report.id in tuning))
         if (report.id in tuning or name == GITHUB) and len(report.fixed_files) <= _FILES_WITH_METHODS:
             lines = changed_lines(report, clones)
-            for place in np.flatnonzero(fixed):
+            for place in np.flatnonzero(fixed).tolist():
                 inputs.append(evidence.methods.inputs(place))
                 changed.append(
                     np.isin(evidence.methods.outlines[place].columns[:, 0], [*lines[paths[place]]])
                 )
-    files = np.repeat(np.arange(len(changed)), [len(methods) for methods in changed])
-    columns = map(np.array, zip(*rows, strict=True))
-    return Examples(np.array(list(evidence.signals)), *columns, np.vstack(inputs), np.hstack(changed), files)
+    files = owners(np.array([len(methods) for methods in changed], np.intp))
+    signals, present, fixed, projects, tuned = map(np.array, zip(*rows, strict=True))
+    return Examples(
+        np.array(list(evidence.signals)),
+        signals,
+        present,
+        fixed,
+        projects,
+        tuned,
+        np.vstack(inputs or [np.zeros((0, 0))]),
+        np.hstack(changed or [np.zeros(0, bool)]),
+        files,
+    )
 
 
 def _collect_set(data: Path, clones: Path, name: str, limit: int, path: Path) -> str:
@@ -99,7 +112,7 @@ def _collect_set(data: Path, clones: Path, name: str, limit: int, path: Path) ->
 @click.option("--jobs", default=1, help="Sets replayed at once.")
 def main(data: Path, clones: Path, out: Path, limit: int, jobs: int) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    paths = {name: out / f"{name}.npz" for name in (*GENLOC, GITHUB, *UNCOUNTED)}
+    paths = {name: out / f"{name}.npz" for name in (*GENLOC, GITHUB, *UNCOUNTED, DRILLS)}
     work = [
         delayed(_collect_set)(data, clones, n, limit, path) for n, path in paths.items() if not path.exists()
     ]

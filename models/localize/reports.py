@@ -21,6 +21,13 @@ UNCOUNTED = (
     *("commons-lang", "commons-math", "commons-csv", "closure-compiler"),
 )
 TUNING_REPORTS = 200
+FOLDS = {
+    "shipped": ("tomcat",),
+    "a": ("aspectj", "jdt-ui", "spring-projects/spring-ai"),
+    "b": ("birt", "eclipse-ui", "JabRef/jabref"),
+    "c": ("swt",),
+}
+"""The projects that each model of the default ranker never sees. The smaller ones on GitHub join the last."""
 
 
 class Labelled(msgspec.Struct, frozen=True):
@@ -50,6 +57,12 @@ def read_reports(data: Path, name: str) -> list[Labelled]:
 
 def project_of(name: str) -> str:
     return "hadoop" if name.startswith("hadoop") else name.removesuffix("-fulltext")
+
+
+def fold_of(name: str) -> str:
+    """The fold that holds out a set or a repository, or nothing if it only trains."""
+    folds = (fold for fold, projects in FOLDS.items() if project_of(name) in projects)
+    return next(folds, "c" if "/" in name else "")
 
 
 def genloc_ids(data: Path, name: str) -> list[str]:

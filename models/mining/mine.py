@@ -12,7 +12,7 @@ from bugsieve.java.parser import encode
 from bugsieve.java.paths import is_generated, is_test
 from bugsieve.java.source import Method, Source
 from models.mining.pairs import MAX_METHOD_BYTES, Pair, changed_methods, skeleton, write_pairs
-from models.mining.projects import PROJECTS, Project, find_clone, folder_name, read_projects
+from models.mining.projects import PROJECTS, Project, clone, find_clone, folder_name, read_projects
 
 MAX_FILES = 3
 MAX_METHODS = 4
@@ -61,7 +61,9 @@ def pairs_file(folder: Path, project: Project) -> Path:
     return folder / f"{folder_name(project.name)}.jsonl.gz"
 
 
-def _mine_project(project: Project, clones: Path, out: Path) -> str:
+def _mine_project(project: Project, clones: Path, out: Path, origin: str | None) -> str:
+    if origin:
+        clone(origin, project.name, clones)
     if not (clones / folder_name(project.name)).is_dir():
         return f"{project.name}: no clone, skipped"
     pairs = list(mine(find_clone(clones, project.name), project))
@@ -74,11 +76,12 @@ def _mine_project(project: Project, clones: Path, out: Path) -> str:
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--projects", type=click.Path(exists=True, path_type=Path), default=PROJECTS)
 @click.option("--jobs", default=1, help="Repositories mined at once.")
-def main(clones: Path, out: Path, projects: Path, jobs: int) -> None:
+@click.option("--clone-from", "origin", metavar="URL", help="Clone what is missing from URL/owner/name.")
+def main(clones: Path, out: Path, projects: Path, jobs: int, origin: str | None) -> None:
     out.mkdir(parents=True, exist_ok=True)
     waiting = [project for project in read_projects(projects) if not pairs_file(out, project).exists()]
     run = Parallel(jobs, return_as="generator_unordered", batch_size=1)
-    for line in run(delayed(_mine_project)(project, clones, out) for project in waiting):
+    for line in run(delayed(_mine_project)(project, clones, out, origin) for project in waiting):
         click.echo(line, err=True)
 
 

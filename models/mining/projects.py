@@ -1,6 +1,8 @@
 """The list of mined repositories, and where their clones are."""
 
 import csv
+import subprocess
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +29,24 @@ def read_projects(path: Path = PROJECTS) -> list[Project]:
 
 def folder_name(name: str) -> str:
     return name.replace("/", "+")
+
+
+def clone(origin: str, name: str, clones: Path) -> None:
+    """Makes a missing clone, whole or not at all. Git says why if it fails."""
+    if not (target := clones / folder_name(name)).exists():
+        clones.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=clones) as scratch:
+            command = [
+                "git",
+                "clone",
+                "--quiet",
+                "--bare",
+                "--",
+                f"{origin.rstrip('/')}/{name}",
+                f"{scratch}/new",
+            ]
+            if subprocess.run(command).returncode == 0:
+                Path(scratch, "new").rename(target)
 
 
 def find_clone(clones: Path, name: str) -> Repository:

@@ -13,8 +13,8 @@ Words = Sequence[str]
 _NAME = re.compile(r"[A-Za-z_$][\w$]*\Z")
 _LOGGER = r"(?:this \. )?(?:\w*(?i:log|logger|logging|tracer)\w*(?: \( \))?|System \. (?:out|err))"
 _LOGGING = re.compile(
-    rf"(?<=[;{{}}):] )(?:{_LOGGER} \. (?:log\w*|trace\w*|debug\w*|info\w*|warn\w*|error\w*|fatal|severe|fine\w*"
-    rf"|print\w*|[vdiwe])|\w+ \. printStackTrace|log|debug) \( [^;{{}}]*; "
+    rf"(?<=[;{{}}):] )(?:{_LOGGER} \. (?:log\w*|trace\w*|debug\w*|info\w*|warn\w*|error\w*|fatal|severe"
+    rf"|fine\w*|print\w*|[vdiwe])|\w+ \. printStackTrace|log|debug) \( [^;{{}}]*; "
 )
 _LOG_GUARD = re.compile(rf"if \( {_LOGGER} \. is\w+ \( [^(){{}};]*\) \) (?:{{ }} )?")
 _ANNOTATION = re.compile(r"@ [\w$]+ (?:\. [\w$]+ )*(?:\( [^()]*\) )?")

@@ -65,9 +65,12 @@ class Examples:
         new = [word for hunk in fix.hunks for word in hunk.words]
         unseen = set(new).difference(fix.features.words, self._vocabulary.ids)
         short, alone = fix.features.length <= WINDOW, fix.pair.methods_changed == 1
-        return float(
-            0.25 ** min(len(unseen), 2) * (1.5 if short else 1) * (1.3 if alone else 1) / (1 + len(new) / 20)
-        )
+        weight: float = 0.25 ** min(len(unseen), 2) * (1.5 if short else 1) * (1.3 if alone else 1)
+        if self._settings.focus:
+            weight *= (
+                (0.2 if unseen else 1) * (1.5 if short else 1) / (1 + len(new) / 15) / len(fix.hunks) ** 0.5
+            )
+        return weight / (1 + len(new) / 20)
 
     def batches(self, first: int = 0, rank: int = 0) -> Iterator[Batch]:
         size = self._settings.batch

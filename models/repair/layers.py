@@ -15,7 +15,7 @@ def _heads(values: Tensor, heads: int, width: int) -> Tensor:
 
 def _attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -> Tensor:
     """Spelled out, since PyTorch's fused kernel is several times slower on a CPU in bfloat16."""
-    scores = (queries * int(queries.shape[3]) ** -0.5) @ keys.transpose(2, 3)
+    scores: Tensor = (queries * int(queries.shape[3]) ** -0.5) @ keys.transpose(2, 3)
     if bias is not None:
         scores = scores + bias.to(scores.dtype)
     return (scores.softmax(3) @ values).transpose(1, 2).flatten(2)
@@ -39,10 +39,10 @@ class _SelfAttention(nn.Module):
         self, states: Tensor, bias: Tensor | None, past: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
         split = _heads(self.project(self.norm(states)), 3 * self.heads, 3 * self.width)
-        queries, seen = split.split([self.heads, 2 * self.heads], 1)
+        queries, seen = torch.split(split, [self.heads, 2 * self.heads], 1)
         if past is not None:
             seen = torch.cat([past, seen], 2)
-        keys, values = seen.split([self.heads, self.heads], 1)
+        keys, values = torch.split(seen, [self.heads, self.heads], 1)
         return self.out(_attend(queries, keys, values, bias)), seen
 
 
@@ -106,15 +106,18 @@ class TransformerDecoder(nn.Module):
         if cache is None:
             places = torch.arange(states.shape[1], device=states.device)
             order = torch.where(places[:, None] >= places, 0.0, -1e4)
-        remembered = keys.split(self.heads, 1)
-        pasts = [None] * len(self.layers) if cache is None else cache.split(2 * self.heads, 1)
+        remembered = torch.split(keys, self.heads, 1)
+        pasts = [None] * len(self.layers) if cache is None else torch.split(cache, 2 * self.heads, 1)
         caches = []
         for number, (layer, past) in enumerate(zip(self._layers(), pasts, strict=True)):
             own, seen = layer.own(states, order, past)
             states = states + own
             queries = layer.ask(layer.norm(states)).reshape(keys.shape[0], -1, self.width)
             read = _attend(
-                _heads(queries, self.heads, self.width), *remembered[2 * number : 2 * number + 2], padding
+                _heads(queries, self.heads, self.width),
+                remembered[2 * number],
+                remembered[2 * number + 1],
+                padding,
             )
             states = states + layer.out(read).reshape(states.shape)
             states = states + layer.feed(states)

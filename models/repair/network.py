@@ -62,7 +62,8 @@ class Network(nn.Module):
 
     def _inputs(self, steps: Tensor, memory: Tensor) -> Tensor:
         read: Tensor = self.read(_pick(memory, steps[..., 1:4]))
-        return read + (self.ids(steps[..., 0]) + self.states(steps[..., 4])).to(read.dtype)
+        last: Tensor = self.ids(steps[..., 0]) + self.states(steps[..., 4])
+        return read + last.to(read.dtype)
 
     def _logits(self, states: Tensor, steps: Tensor, offers: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """For writing each kept word, copying each row, and pointing at each row."""

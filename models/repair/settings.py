@@ -24,6 +24,8 @@ class Settings:
     decay: float = 0.1
     unchanged: float = 0.1
     """The share of examples that are correct code, to be left alone."""
+    focus: bool = False
+    """Draw mostly small fixes that the learner can write in full. For the end of training."""
     seed: int = 0
 
 

@@ -5,6 +5,7 @@ import time
 from dataclasses import asdict, replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import click
 import torch
@@ -59,7 +60,7 @@ def train(data: Path, out: Path, settings: Settings, origin: Path | None = None)
             name: w for name, w in start.state_dict().items() if name in own and own[name].shape == w.shape
         }
         network.load_state_dict(fitting, strict=False)
-    stored = {}
+    stored: dict[str, Any] = {}
     if out.exists():
         network, stored = checkpoints.load(out)
         if network.settings != settings:
@@ -121,6 +122,7 @@ def train(data: Path, out: Path, settings: Settings, origin: Path | None = None)
 @click.option("--start", type=click.Path(path_type=Path), help="A checkpoint to start from, or `shipped`.")
 @click.option("--steps", type=int)
 @click.option("--rate", type=float, help="The highest learning rate.")
+@click.option("--focus", is_flag=True, help="Draw mostly small fixes.")
 @click.option("--tiny", "small", is_flag=True, help="A network that trains in seconds.")
 def main(
     learner: str,
@@ -129,10 +131,11 @@ def main(
     start: Path | None,
     steps: int | None,
     rate: float | None,
+    focus: bool,
     small: bool,
 ) -> None:
     settings = tiny(LEARNERS[learner]) if small else LEARNERS[learner]
-    settings = replace(settings, steps=steps or settings.steps, rate=rate or settings.rate)
+    settings = replace(settings, steps=steps or settings.steps, rate=rate or settings.rate, focus=focus)
     start = checkpoints.SHIPPED / f"{learner}.pt" if str(start) == "shipped" else start
     if start and not start.is_file():
         raise click.ClickException(f"{start}: no such file")

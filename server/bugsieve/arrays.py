@@ -13,7 +13,8 @@ Flags: TypeAlias = NDArray[np.bool_]
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """`start, start + 1, ...` for each range, one after the other."""
     ends = np.cumsum(lengths)
-    return np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1] if len(ends) else 0)
+    places: Ints = np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1] if len(ends) else 0)
+    return places
 
 
 def owners(lengths: Ints) -> Ints:

@@ -39,7 +39,7 @@ class GitError(InputError):
 def stream(folder: Path, *args: str, stdin: bytes = b"") -> Iterator[IO[bytes]]:
     """The output of a running command, to be read to its end. An exception stops the command."""
     try:
-        handle = Git().execute(  # type: ignore[call-overload]
+        handle = Git().execute(
             ["git", "-C", str(folder), *_OPTIONS, *args],
             as_process=True,
             istream=subprocess.PIPE,
@@ -47,8 +47,8 @@ def stream(folder: Path, *args: str, stdin: bytes = b"") -> Iterator[IO[bytes]]:
         )
     except GitCommandNotFound:
         raise GitError("git is not installed") from None
-    process: subprocess.Popen[bytes] = handle.proc
-    assert process.stdin and process.stdout and process.stderr
+    process = handle.proc
+    assert process and process.stdin and process.stdout and process.stderr
     complaints: list[bytes] = []
 
     def attend(requests: IO[bytes], errors: IO[bytes]) -> None:

@@ -10,7 +10,7 @@ from bugsieve.java.parser import encode
 from bugsieve.java.source import NEWLINE, Method
 
 _SPACED_KEYWORDS = frozenset(
-    ["if", "for", "while", "switch", "catch", "try", "synchronized", "return", "throw", "case", "else", "do", "assert", "yield", "instanceof"]
+    "if for while switch catch try synchronized return throw case else do assert yield instanceof".split()
 )
 _CONTINUATIONS = frozenset({"else", "catch", "finally", ")", ",", ";", "."})
 _TYPE_ARGUMENTS = re.compile(r"(?:[A-Z]\w*|\.) <(?: (?:[\w$]+|[?,.&<\[\]]))*?(?: >)+(?= |$)")
@@ -145,7 +145,7 @@ class _Layout:
             return first, gap
         if not NEWLINE.match(last) or not breaks:
             return gap, last
-        return gap[: breaks[-1].start()] + first, gap[breaks[-1].start() :]
+        return gap[: breaks[-1].end()] + first.lstrip(b"\r\n"), gap[breaks[-1].start() :]
 
     def _separators(self, hunk: Hunk) -> list[bytes]:
         """What goes before each new word, and after the last."""

@@ -78,7 +78,8 @@ def describe(method: Method) -> Features:
 
 
 def _walk(root: Node) -> tuple[list[Node], list[int], list[tuple[int, int]]]:
-    tokens, roles, nodes = [], [], []
+    tokens: list[Node] = []
+    roles, nodes = [], []
     stack = [(root, 0, 0)]
     while stack:
         node, parent, grandparent = stack.pop()
@@ -120,7 +121,7 @@ def _likely_members(scope: Scope, uses: Counter[str], own_name: str) -> list[Dec
             sum((1 + (p in named)) / spread[p] ** 0.5 for p in pieces if p in used) / (len(pieces) + 1) ** 0.5
         )
         field = member.kind == "field"
-        return shared + 0.5 * field + 0.3 * (field and "static" not in member.modifiers)
+        return float(shared + 0.5 * field + 0.3 * (field and "static" not in member.modifiers))
 
     unused = [member for name, member in members.items() if name not in uses]
     return sorted(unused, key=lambda member: (-likeness(member), member.name))[:MAX_MEMBERS]

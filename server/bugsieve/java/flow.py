@@ -115,7 +115,7 @@ def _split(condition: Node, truth: bool, guard: Node) -> Iterator[Fact]:
 
 
 def facts_at(node: Node) -> Iterator[Fact]:
-    """The conditions that were tested on the way to a node, nearest first. Their variables may have changed."""
+    """The conditions tested on the way to a node, nearest first. Their variables may have changed since."""
     for parent in around(node):
         condition = parent.child_by_field_name("condition")
         if parent.type == "binary_expression" and operator(parent) in ("&&", "||"):

@@ -11,7 +11,10 @@ from tree_sitter import Language, Node, Parser, Query, QueryCursor, Tree
 JAVA = Language(tree_sitter_java.language())
 COMMENTS = frozenset({"line_comment", "block_comment"})
 KEYWORDS = frozenset(
-    ["abstract", "assert", "boolean", "break", "byte", "case", "catch", "char", "class", "continue", "default", "do", "double", "else", "enum", "extends", "false", "final", "finally", "float", "for", "if", "implements", "instanceof", "int", "interface", "long", "native", "new", "null", "private", "protected", "public", "return", "short", "static", "super", "switch", "synchronized", "this", "throw", "throws", "transient", "true", "try", "void", "volatile", "while"]
+    "abstract assert boolean break byte case catch char class continue default do double else enum "
+    "extends false final finally float for if implements instanceof int interface long native new null "
+    "private protected public return short static super switch synchronized this throw throws transient "
+    "true try void volatile while".split()
 )
 
 _local = threading.local()

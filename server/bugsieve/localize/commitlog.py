@@ -120,7 +120,7 @@ class CommitLog:
                 for parent in parents[row]:
                     reached[parent] = 1
         order = self.arrays.order
-        return order[np.frombuffer(reached, bool)[order]]
+        return order.compress(np.frombuffer(reached, bool)[order])
 
 
 class Arrays:
@@ -133,5 +133,5 @@ class Arrays:
         self.changed = Ragged(np.array(columns.changed, np.intp), self.sizes)
         self.additions: Ints = np.array(columns.additions, np.intp).reshape(-1, 2)
         self.renames: Ints = np.array(columns.renames, np.intp).reshape(-1, 3)
-        self.order: Ints = np.lexsort((np.array(columns.ids, "S12"), columns.depths, self.times))
+        self.order: Ints = np.lexsort((np.array(columns.ids, "S12"), np.array(columns.depths), self.times))
         self.names = [os.fsdecode(path.rpartition(b"/")[2]) for path in columns.paths]

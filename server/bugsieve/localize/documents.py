@@ -56,7 +56,7 @@ def java_bag(data: bytes) -> bytes:
 
 def bundle_entries(data: bytes) -> bytes:
     """Triples of terms: a phrase of a message, and its key as a literal and as an identifier."""
-    triples = []
+    triples: list[int] = []
     for key, message in _ENTRY.findall(re.sub(rb"\\\r?\n", b" ", data[:MAX_SOURCE_BYTES])):
         uses = key_term(key), name_term(key)
         for phrase in set(phrases(_ESCAPE.sub(b" ", message[:400].replace(b"&", b"")))):
@@ -83,7 +83,9 @@ def outline_bytes(data: bytes) -> bytes:
         methods = Source(data).methods
     except InputError:
         methods = []
-    names, rows, texts = [], [], []
+    names: list[bytes] = []
+    rows: list[int] = []
+    texts: list[bytes] = []
     for method in methods:
         name, text, node = encode(method.name), packed_terms(_text(method)), method.node
         names.append(name)

@@ -1,6 +1,6 @@
 """Shortlists the files for a report, and gathers every signal for them."""
 
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -16,8 +16,9 @@ from bugsieve.localize.snapshot import Snapshot
 
 SHORTLIST = 120
 _FIRST_PASS = {
-    "text.title": 1.5,
-    "text.prose": 2.0,
+    "text.reliable_title": 1.5,
+    "text.prose": 1.0,
+    "text.reliable_prose": 1.0,
     "text.rvsm": 1.5,
     "text.title_pairs": 0.5,
     "text.prose_pairs": 0.7,
@@ -41,9 +42,9 @@ _FIRST_PASS = {
 class Evidence:
     def __init__(self, snapshot: Snapshot, query: Query) -> None:
         self.snapshot, self.query = snapshot, query
-        self.text = Text(snapshot, query)
-        self.mentions = Mentions(snapshot, query)
         self.history = History(snapshot, query)
+        self.text = Text(snapshot, query, self.history)
+        self.mentions = Mentions(snapshot, query)
         self.everywhere = (
             self.text.signals | self.mentions.signals | self.history.signals | snapshot.once(_traits)
         )
@@ -52,9 +53,8 @@ class Evidence:
     @cached_property
     def first_pass(self) -> Floats:
         """A rough score for all files, which picks the shortlist and orders the rest."""
-        return np.sum(
-            [weight * relative(self.everywhere[name]) for name, weight in _FIRST_PASS.items()], axis=0
-        )
+        weighted = (weight * relative(self.everywhere[name]) for name, weight in _FIRST_PASS.items())
+        return reduce(np.add, weighted)
 
     @cached_property
     def candidates(self) -> Ints:

@@ -58,7 +58,7 @@ class Files:
         return found
 
     def declaring(self, path: str) -> list[int]:
-        """The files of a class, given with its whole package: `java/util/List` is not the project's `List`."""
+        """The files of a class in its package: `java/util/List` is not the project's `List`."""
         return [file for file in self.ending(path) if f"/{self.paths[file]}".endswith(f"/{path}.java")]
 
     def tested_by(self, file: int) -> list[int]:

@@ -178,7 +178,8 @@ class Index:
     def _summarize(
         self, paths: list[str], bundle_paths: list[str], blobs: dict[str, str], read: Reader
     ) -> tuple[list[bytes], list[bytes]]:
-        summaries, results = {}, []
+        summaries: dict[str, bytes] = {}
+        results = []
         for name, compute, group in (("bag ", java_bag, paths), ("bundle ", bundle_entries, bundle_paths)):
             keys = [name + blobs[path] for path in group]
             wanted = dict(zip(keys, group, strict=True))

@@ -23,7 +23,8 @@ def entries(terms: Ints, documents: Ints | None = None) -> Ints:
         keys |= documents.astype(np.uint64) << 8
     keys.sort()
     starts, counts = _runs(keys)
-    return keys[starts] | np.minimum(counts, 255).astype(np.uint64)
+    counted: Ints = keys[starts] | np.minimum(counts, 255).astype(np.uint64)
+    return counted
 
 
 def bag(packed: bytes) -> bytes:
@@ -131,6 +132,11 @@ class Hits:
         return self.postings.idf(self.frequencies)
 
     @cached_property
+    def terms(self) -> Ints:
+        """The place of each entry's term among those asked for."""
+        return owners(self.frequencies)
+
+    @cached_property
     def _saturation(self) -> Floats:
         return saturation(self.counts, self.postings.relative_lengths.take(self.documents))
 
@@ -138,7 +144,7 @@ class Hits:
     def _log_counts(self) -> Floats:
         return _LOG_COUNT.take(self.counts)
 
-    def total(self, weights: Floats, credit: Floats | float = 1.0) -> Floats:
+    def total(self, weights: Floats, credit: Floats | Ints | float = 1.0) -> Floats:
         """For each document, the weights of the terms that it holds."""
         return totals(self.documents, np.repeat(weights, self.frequencies) * credit, self.postings.size)
 

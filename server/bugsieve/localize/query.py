@@ -5,12 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bugsieve.arrays import Floats, Ints, totals
+from bugsieve.arrays import Flags, Floats, Ints, totals
 from bugsieve.localize.report import Report
 from bugsieve.localize.terms import KIND_SHIFT, key_term, pack, packed_terms, phrases, prose_pairs, unpack
 
 MAX_FRAMES = 200
 _LEAD = 400
+_COMPLAINT = unpack(
+    packed_terms(
+        b"anymore app application bad broke broken bug crash error expected fail failure fix get got "
+        b"happen hello help hi issue like look need nothing please problem program properly really "
+        b"seem since something sometimes still thank thing today try urgent use work wrong yesterday"
+    )
+)
 _KEY = re.compile(rb"(?<![\w.-])[A-Za-z]\w*+(?:[.-]\w++)+")
 _QUALIFIER = re.compile(rb"(?<![\w.])(?:[a-z]\w*+\.){2,}(?=[A-Z])")
 
@@ -37,6 +44,11 @@ class Query:
     names: Terms
     pairs: Terms
     phrases: Terms
+
+    @property
+    def telling(self) -> Flags:
+        """For each word, whether it says more than that something is wrong."""
+        return ~np.isin(self.words.ids, _COMPLAINT)
 
 
 def build_query(report: Report) -> Query:

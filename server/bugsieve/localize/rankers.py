@@ -42,9 +42,8 @@ class DefaultRanker:
 
     def shortlist(self, evidence: Evidence) -> Shortlist:
         table = np.array([evidence.signals[name] for name in self._signals], np.float32).T
-        return Shortlist(
-            evidence.candidates, 2 * self._signals, inputs_of(table), self._score, evidence.first_pass
-        )
+        inputs = inputs_of(table) * evidence.history.trust(2 * self._signals)
+        return Shortlist(evidence.candidates, 2 * self._signals, inputs, self._score, evidence.first_pass)
 
     def _score(self, inputs: Floats) -> Floats:
         return self._files(inputs=inputs)[0].ravel()

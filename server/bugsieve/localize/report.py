@@ -12,7 +12,8 @@ MAX_PROSE = 200_000
 
 _FRAME = re.compile(
     r"(?<![\w$.])(?P<owner>(?:[\w$]++\.)+)(?P<method>[\w$<>]++) ?\( ?"
-    r"(?:(?P<file>[\w$]++)\.java(?: ?: ?(?P<line>\d{1,7}))?|Unknown Source|Native Method|SourceFile)[^()\n]{0,40}\)"
+    r"(?:(?P<file>[\w$]++)\.java(?: ?: ?(?P<line>\d{1,7}))?"
+    r"|Unknown Source|Native Method|SourceFile)[^()\n]{0,40}\)"
     r"(?: ~?\[[^\]\n]{0,100}\])?"
     r"|(?P<cause>Caused by|[Rr]oot [Cc]ause)"
 )

@@ -67,7 +67,8 @@ def word_ids(vocabulary: Ints, terms: Ints) -> Ints:
 
 def signal_inputs(evidence: Evidence) -> Floats:
     """For every file."""
-    return inputs_of(np.column_stack([evidence.everywhere[name] for name in SIGNALS]))
+    table = np.column_stack([evidence.everywhere[name] for name in SIGNALS])
+    return inputs_of(table) * evidence.history.trust(2 * SIGNALS)
 
 
 class SemirFL:
@@ -84,18 +85,18 @@ class SemirFL:
         ids = word_ids(self._vocabulary, unpack(statement_terms(data))).reshape(1, -1, STATEMENT_WORDS)
         return self._source(ids=ids)[0].tobytes()
 
-    def meaning(self, evidence: Evidence, files: Ints) -> Floats:
+    def _meaning(self, evidence: Evidence, files: Ints) -> Floats:
         """The semantic score of some files."""
         stored = evidence.snapshot.derive(self._cache_name, self._vector, files.tolist())
         sources = np.frombuffer(b"".join(stored), np.float32).reshape(1, len(files), -1)
         report = self._report(ids=word_ids(self._vocabulary, report_terms(evidence.query.report))[None])[0]
-        return self._match(report=report, sources=sources)[0][0]
+        return self._match(report=report, sources=sources)[0].ravel()
 
     def shortlist(self, evidence: Evidence) -> Shortlist:
         inputs = signal_inputs(evidence)
         plain = self._fusion(inputs=inputs, meaning=np.zeros(len(inputs), np.float32))[0]
         files = best(plain, RERANKED)
-        meaning = self.meaning(evidence, files) if self._cnns else np.zeros(len(files), np.float32)
+        meaning = self._meaning(evidence, files) if self._cnns else np.zeros(len(files), np.float32)
         return Shortlist(
             files,
             [*2 * SIGNALS, "meaning.cnn"],

@@ -2,22 +2,15 @@
 
 import numpy as np
 
-from bugsieve.arrays import Ints
+from bugsieve.arrays import Flags, Ints
 from bugsieve.localize.evidence import Evidence
-from bugsieve.localize.terms import packed_terms, unpack
+from bugsieve.localize.postings import Hits
 
-_COMPLAINT = unpack(
-    packed_terms(
-        b"anymore app application bad broke broken bug crash error expected fail failure fix get got happen hello "
-        b"help hi issue like look need nothing please problem program properly really seem since something "
-        b"sometimes still thank thing today try urgent use work wrong yesterday"
-    )
-)
-_ENOUGH, _SOME, _LEAST_SHARE = 2.5, 0.6, 0.5
+_ENOUGH, _SOME, _LEAST_SHARE = 2.5, 0.6, 0.4
 
 
 def is_weak(evidence: Evidence, leaders: Ints) -> bool:
-    """Whether none of the best files is pointed at, or holds the telling words of the report.
+    """Whether none of the best files is pointed at, or has the report's telling words in its text or commits.
 
     Words count by their rarity, in units of a word that only one file has.
     """
@@ -27,8 +20,13 @@ def is_weak(evidence: Evidence, leaders: Ints) -> bool:
         leaders
     ].any():
         return False
-    hits, words = evidence.text.words, evidence.query.words
-    unit = hits.postings.idf(np.ones(1, np.intp))[0]
-    rarity = np.minimum(hits.idf / unit, 1) * ~np.isin(words.ids, _COMPLAINT)
+    telling = evidence.query.telling
+    return all(
+        _holds_little(hits, telling, leaders) for hits in (evidence.text.words, evidence.history.summaries)
+    )
+
+
+def _holds_little(hits: Hits, telling: Flags, leaders: Ints) -> bool:
+    rarity = np.minimum(hits.idf / hits.postings.idf(np.ones(1, np.intp)), 1) * telling
     held = hits.total(rarity)[leaders].max()
     return bool(held < _SOME or (held < _ENOUGH and held < _LEAST_SHARE * rarity.sum()))

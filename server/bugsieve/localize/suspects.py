@@ -1,4 +1,4 @@
-"""Ranks a project's files and methods for a report. The server, the commands and the benchmarks all come here."""
+"""Ranks a project's files and methods for a report. The server, commands and benchmarks all come here."""
 
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -72,9 +72,21 @@ class Ranking:
         self.evidence = Evidence(snapshot, build_query(report))
         self._ranker = ranker
         self._shortlist = ranker.shortlist(self.evidence)
-        self.scores = self._shortlist.score(self._shortlist.inputs).astype(np.float64)
-        """Of the shortlisted files."""
-        self._places = best(self.scores, len(self.scores))
+        self._scores = self._shortlist.score(self._shortlist.inputs).astype(np.float64)
+        if isinstance(ranker, DefaultRanker):
+            self._put_code_before_its_tests()
+        self._places = best(self._scores, len(self._scores))
+
+    def _put_code_before_its_tests(self) -> None:
+        """A test that outranks its subject trades scores with it, unless the report is about the test."""
+        files, signals, scores = self.evidence.snapshot.files, self.evidence.everywhere, self._scores
+        places = {file: place for place, file in enumerate(self._shortlist.files.tolist())}
+        for test, place in places.items():
+            if files.is_test[test] and not (signals["class.in_title"][test] or signals["link.given"][test]):
+                subjects = [places[file] for file in files.tested_by(test) if file in places]
+                subject = max(subjects, key=scores.__getitem__, default=place)
+                if scores[subject] < scores[place]:
+                    scores[[subject, place]] = scores[[place, subject]]
 
     def order(self, count: int) -> Ints:
         """The best files, best first."""
@@ -86,8 +98,8 @@ class Ranking:
 
     @cached_property
     def _shares(self) -> Floats:
-        odds: Floats = np.exp(self.scores[self._places] - self.scores.max())
-        return odds / odds.sum()
+        odds: Floats = np.exp(self._scores[self._places] - self._scores.max())
+        return odds / float(odds.sum())
 
     def suspects(self, count: int, now: float) -> Suspects:
         """`now` is the time that the reasons count ages from."""

@@ -21,7 +21,7 @@ SUGGEST_TITLE = "Suggest fixes for this method…"
 
 def _editing(title: str, analysis: Analysis, method: Method, edits: Sequence[TextEdit]) -> types.CodeAction:
     argument = msgspec.to_builtins(application(analysis, method, edits))
-    return types.CodeAction(title, QUICK_FIX, command=types.Command(title, APPLY, [argument]))
+    return types.CodeAction(title, QUICK_FIX, command=types.Command(title, APPLY, arguments=[argument]))
 
 
 class Actions:
@@ -60,7 +60,9 @@ class Actions:
             place = {"uri": document.uri, "position": {"line": first.line, "character": first.character}}
             actions.append(
                 types.CodeAction(
-                    SUGGEST_TITLE, QUICK_FIX, command=types.Command(SUGGEST_TITLE, SUGGEST_COMMAND, [place])
+                    SUGGEST_TITLE,
+                    QUICK_FIX,
+                    command=types.Command(SUGGEST_TITLE, SUGGEST_COMMAND, arguments=[place]),
                 )
             )
         if found:

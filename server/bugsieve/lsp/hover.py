@@ -12,18 +12,14 @@ from bugsieve.repair.cascade import percent
 from bugsieve.repair.outcomes import Fix, Stage
 
 _SHOWN_DROPPED = 2
-_PUNCTUATION = re.compile(r"[\\*_\[\]<>&~|#!$@]|:(?=/)|(?<=www)\.")
+_CODE = re.compile(r"((?<!`)`[^`]+`(?!`))")
+_PUNCTUATION = re.compile(r"[`\\*_\[\]<>&~|#!$@]|:(?=/)|(?<=www)\.")
 
 
 def markdown(text: str) -> str:
     """Text whose only markup is `code`. Wherever its backticks fall, nothing else gets through."""
-    parts = " ".join(text.split()).split("`")
-    return "".join(
-        f"`{part or ' '}`"
-        if n % 2
-        else _PUNCTUATION.sub(r"\\\g<0>", part) or "&#8203;" * (0 < n < len(parts) - 1)
-        for n, part in enumerate(parts)
-    )
+    parts = _CODE.split(" ".join(text.split()))
+    return "".join(part if n % 2 else _PUNCTUATION.sub(r"\\\g<0>", part) for n, part in enumerate(parts))
 
 
 def _lines(fixes: list[Fix], trace: list[Stage]) -> Iterator[str]:
@@ -32,7 +28,8 @@ def _lines(fixes: list[Fix], trace: list[Stage]) -> Iterator[str]:
         sure = "" if fix.rule else f", {percent(fix.confidence)} sure"
         yield f"{markdown(label(fix))} (from **{markdown(fix.learner)}**{sure})\n"
     for number, stage in enumerate(trace, 1):
-        yield f"{number}. **{markdown(stage.learner)}** {stage.verdict}, {stage.ms:.{int(stage.ms < 10)}f} ms: {markdown(stage.reason)}"
+        took = f"{stage.ms:.{int(stage.ms < 10)}f} ms"
+        yield f"{number}. **{markdown(stage.learner)}** {stage.verdict}, {took}: {markdown(stage.reason)}"
         for title, flaw in stage.dropped[:_SHOWN_DROPPED]:
             yield f"   - dropped as invalid: {markdown(title)}; {markdown(flaw)}"
         if more := len(stage.dropped[_SHOWN_DROPPED:]):

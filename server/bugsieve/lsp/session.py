@@ -11,7 +11,7 @@ import msgspec
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol
+from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol
 from pygls.uris import to_fs_path
 
 from bugsieve.errors import InputError
@@ -30,7 +30,9 @@ class Options(msgspec.Struct):
 
 class _Protocol(LanguageServerProtocol):
     def structure_message(self, data: dict[str, Any]) -> Any:
-        """pygls would leave a malformed request without an answer."""
+        """pygls would turn our own requests' params into tuples, and leave a malformed request unanswered."""
+        if "jsonrpc" in data and "id" in data and str(data.get("method")).startswith("bugsieve/"):
+            return JsonRPCRequestMessage(data["id"], data["method"], data["jsonrpc"], data.get("params"))
         try:
             return super().structure_message(data)
         except JsonRpcException:
@@ -83,7 +85,7 @@ class Session(LanguageServer):
 
         async def checked(*given: Any) -> object:
             try:
-                read = msgspec.convert(given[0] if given else None, params, from_attributes=True)
+                read = msgspec.convert(given[0] if given else None, params)
             except msgspec.ValidationError as error:
                 raise JsonRpcInvalidParams(str(error)) from None
             try:

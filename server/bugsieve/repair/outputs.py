@@ -62,7 +62,7 @@ class Output(ABC):
         return State(symbol, runs, match, *self._move(state, symbol, match, runs.get(match, 0)))
 
     def step(self, state: State) -> tuple[int, ...]:
-        """The decoder's input: the last token, the row it came from, the cursor's, the anchor's, the phase."""
+        """The decoder's input: the last token, its row, the cursor's, the anchor's, the phase."""
         token, rows = state.symbol if state.symbol < self._size else START, self._rows
         run = min(state.runs.get(state.match, 0), 7)
         return token, rows[state.match - 1], rows[state.cursor], rows[state.anchor], 8 * state.phase + run

@@ -20,7 +20,7 @@ class Prediction(NamedTuple):
 
 
 def predict(order: Sequence[Record], bugs: int, optimal: bool = False) -> Prediction:
-    """The paper's filter passes on the unchanged (equations 5 to 10), the optimal one all wrong (12 to 14)."""
+    """The paper's filter passes on the unchanged (equations 5-10), the optimal one the wrong (12-14)."""
     waiting, correct, cost = set(range(bugs)), 0, 0.0
     for learner in order:
         cost += learner.cost * len(waiting)

@@ -1,13 +1,19 @@
 """What earlier commits say: which files change and break, and which were changed for like reasons."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from bugsieve.arrays import Floats, best, maxima, relative, totals
+from bugsieve.localize.postings import Hits
 from bugsieve.localize.query import Query
 from bugsieve.localize.signals import Signals
 from bugsieve.localize.snapshot import Snapshot
 
+ACTIVITY, SIMILAR = ("fixed.", "changed.", "often.", "tie.changed"), "similar."
+_ENOUGH_COMMITS = 100
 _VOTERS = 50
+_USUAL_RELIABILITY, _PRIOR_FILES = 0.35, 4
 
 
 class History:
@@ -23,10 +29,12 @@ class History:
             words.bm25(query.words.prose)
             + (names.bm25(query.names.prose) + pairs.bm25(query.pairs.prose)) / 2
         )
+        self._words, self._query = words, query
         self.cosine = words.cosine(query.words.lead)
         self.likeness = (relative(title) + relative(prose) + relative(self.cosine)) / 3
         """Of each commit's message to the report."""
-        summaries = past.summaries.match(query.words.ids)
+        summaries = self.summaries = past.summaries.match(query.words.ids)
+        spread = totals(summaries.terms, summaries.counts, len(summaries.frequencies)) + 3
         freshness = snapshot.once(_freshness)
         votes = self._votes(self.likeness**4)
         folders = snapshot.files.folders
@@ -35,6 +43,12 @@ class History:
             "similar.filtering": summaries.rvsm(query.words.counts),
             "similar.title_summaries": summaries.bm25(query.words.title),
             "similar.prose_summaries": summaries.bm25(query.words.prose),
+            "similar.title_association": summaries.total(
+                query.words.title * words.idf / spread, summaries.counts
+            ),
+            "similar.prose_association": summaries.total(
+                query.words.prose * words.idf / spread, summaries.counts
+            ),
             "similar.votes": votes,
             "similar.title_votes": self._votes(relative(title) ** 3),
             "similar.fresh_votes": self._votes(self.likeness**3 * freshness),
@@ -42,6 +56,31 @@ class History:
             "similar.nearest_fresh": self._nearest(self.cosine * freshness),
             "similar.folder": totals(folders, votes, 0)[folders],
         }
+
+    def trust(self, signals: Sequence[str]) -> Floats | float:
+        """How far each signal counts. Among a few commits, some file is always the busiest or the most alike."""
+        if (length := len(self._snapshot.past.rows) / _ENOUGH_COMMITS) >= 1:
+            return 1.0
+        shared = self._words.total(self._query.telling.astype(np.float64)).max(initial=0)
+        alike = max(length, min(shared / 2, 1) ** 3)
+        return np.array(
+            [alike if s.startswith(SIMILAR) else length if s.startswith(ACTIVITY) else 1 for s in signals],
+            np.float32,
+        )
+
+    def reliability(self, in_code: Hits) -> Floats:
+        """For each word of the report: when a commit's message had it, how often the changed files did too.
+
+        It is low for words that this project's people use about code, and high for those that name code.
+        """
+        said, size = self.summaries, in_code.postings.size
+        held = np.append(in_code.terms * size + in_code.documents, np.iinfo(np.intp).max)
+        wanted = said.terms * size + said.documents
+        weights, count = np.sqrt(said.counts, dtype=np.float64), len(said.frequencies)
+        agreed = totals(said.terms, weights * (held[held.searchsorted(wanted)] == wanted), count)
+        return (agreed + _PRIOR_FILES * _USUAL_RELIABILITY) / (
+            totals(said.terms, weights, count) + _PRIOR_FILES
+        )
 
     def _votes(self, weights: Floats) -> Floats:
         past = self._snapshot.past

@@ -12,6 +12,8 @@ from bugsieve.localize.signals import Signals
 from bugsieve.localize.snapshot import Snapshot
 
 _MAX_FRAMES = 5000
+_FEW_MESSAGES = 100
+"""A quotation is no less telling because the project has fewer messages than this."""
 _WORD = re.compile(
     r"(?<![\w$])((?:[a-z]\w*+\.){2,})?([A-Za-z_]\w*+)(?:(?:\.|#|::)([a-z]\w*+)|(\())?", re.ASCII
 )
@@ -111,7 +113,8 @@ def _bundled(snapshot: Snapshot, query: Query) -> Signals:
     """A bundle's message leads, through its key, to the files that use it."""
     bundles, size = snapshot.bundles, snapshot.content.size
     hits = bundles.phrases.match(query.phrases.ids)
-    quoted: Floats = hits.total(hits.idf) * np.sqrt(hits.total(np.ones(len(hits.idf))) / bundles.sizes)
+    rarity = hits.idf + np.log(max(_FEW_MESSAGES / max(bundles.phrases.size, 1), 1))
+    quoted: Floats = hits.total(rarity) * np.sqrt(hits.total(np.ones(len(hits.idf))) / bundles.sizes)
     top = best(quoted, 20)
     users = snapshot.content.match(np.concatenate([bundles.keys[top], bundles.identifiers[top]]))
     strength = np.tile(quoted[top], 2) / np.sqrt(np.maximum(users.frequencies, 1))

@@ -41,7 +41,9 @@ class Methods:
     def _match(self, query: Query, text: Text) -> Signals:
         kinds = (query.words, query.names, query.pairs)
         ids = np.concatenate([terms.ids for terms in kinds])
-        idf = np.concatenate([text.words.idf, text.names.idf / 2, text.pairs.idf / 2])
+        idf = np.concatenate(
+            [text.words.idf * (0.2 + 1.5 * text.reliability), text.names.idf / 2, text.pairs.idf / 2]
+        )
         title, prose = (
             np.concatenate([getattr(t, part) for t in kinds]) * idf for part in ("title", "prose")
         )
@@ -70,7 +72,7 @@ class Methods:
         }
 
     def _pointed(self, snapshot: Snapshot, query: Query, mentions: Mentions, candidates: Ints) -> Signals:
-        line, first, last, names, _ = self._columns.T
+        _, first, last, names, _ = self._columns.T
         written = np.array([name_term(call.encode()) for call in mentions.calls], np.uint32)
         named = np.isin(names, np.concatenate([written, query.names.ids[query.names.prose > 0]]))
         named &= names != snapshot.files.name_terms[candidates][self.files]  # constructors

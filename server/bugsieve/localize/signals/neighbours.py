@@ -15,7 +15,7 @@ def neighbour_signals(snapshot: Snapshot, candidates: Ints, first: Floats, point
     files = snapshot.files
     likely = np.exp(first - first[0])
     likely /= likely.sum()
-    signals = {}
+    signals: Signals = {}
     for cause, weights in (("likely", likely), ("named", pointed)):
         seeds = np.argsort(-weights, kind="stable")[:_SEEDS]
         seeds = seeds[weights[seeds] > 0]

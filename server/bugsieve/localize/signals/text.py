@@ -6,12 +6,14 @@ from bugsieve.arrays import Floats, totals
 from bugsieve.localize.postings import documents_of, terms_of
 from bugsieve.localize.query import Query
 from bugsieve.localize.signals import Signals
+from bugsieve.localize.signals.history import History
 from bugsieve.localize.snapshot import Snapshot
 
 
 class Text:
-    def __init__(self, snapshot: Snapshot, query: Query) -> None:
+    def __init__(self, snapshot: Snapshot, query: Query, history: History) -> None:
         self.words = snapshot.content.match(query.words.ids)
+        self.reliability = history.reliability(self.words)
         self.names = snapshot.content.match(query.names.ids)
         self.pairs = snapshot.content.match(query.pairs.ids)
         self.signals = self._content(query) | self._paths(snapshot, query)
@@ -22,6 +24,8 @@ class Text:
             "text.title": words.bm25(query.words.title),
             "text.lead": words.bm25(query.words.lead),
             "text.prose": words.bm25(query.words.prose),
+            "text.reliable_title": words.bm25(query.words.title * self.reliability),
+            "text.reliable_prose": words.bm25(query.words.prose * self.reliability**2),
             "text.trace": words.bm25(query.words.trace) + names.bm25(query.names.trace),
             "text.title_coverage": words.coverage(query.words.title),
             "text.title_cosine": words.cosine(query.words.title),
@@ -43,6 +47,8 @@ class Text:
         return {
             "name.title": words.bm25(query.words.title),
             "name.prose": words.bm25(query.words.prose),
+            "name.reliable_title": words.bm25(query.words.title * self.reliability),
+            "name.reliable_prose": words.bm25(query.words.prose * self.reliability**2),
             "name.in_title": words.total(query.words.title * words.idf) / rarity,
             "name.in_prose": words.total((query.words.prose > 0) * words.idf) / rarity,
             "name.title_pairs": pairs.bm25(query.pairs.title),

@@ -1,5 +1,6 @@
 """Names that are surely out of scope, or used in a way that their declaration forbids."""
 
+import itertools
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -8,13 +9,14 @@ from bugsieve.java.flow import body_of, writes, written
 from bugsieve.java.parser import child, find, parts
 from bugsieve.java.scope import Declared, Scope, modifiers_of, variable_uses
 
-_OBJECT_METHODS = frozenset(["clone", "equals", "finalize", "getClass", "hashCode", "notify", "notifyAll", "toString", "wait"])
+_OBJECT_METHODS = frozenset("clone equals finalize getClass hashCode notify notifyAll toString wait".split())
 _PACKAGE_ROOTS = frozenset({"java", "javax", "org", "com"})
 _LIBRARY = {
-    "java.util": "ArrayList Arrays Collection Collections Comparator Date HashMap HashSet Iterator LinkedHashMap "
-    "LinkedHashSet LinkedList List Locale Map NoSuchElementException Objects Optional Properties Set TreeMap "
-    "TreeSet UUID",
-    "java.util.concurrent": "ConcurrentHashMap CopyOnWriteArrayList ExecutionException TimeUnit TimeoutException",
+    "java.util": "ArrayList Arrays Collection Collections Comparator Date HashMap HashSet Iterator "
+    "LinkedHashMap LinkedHashSet LinkedList List Locale Map NoSuchElementException Objects Optional "
+    "Properties Set TreeMap TreeSet UUID",
+    "java.util.concurrent": "ConcurrentHashMap CopyOnWriteArrayList ExecutionException "
+    "TimeUnit TimeoutException",
     "java.io": "File FileNotFoundException IOException InputStream OutputStream UnsupportedEncodingException",
     "java.nio.charset": "Charset StandardCharsets",
 }
@@ -89,7 +91,7 @@ def _calls(scope: Scope) -> Iterator[str]:
 def _imports(scope: Scope) -> Iterator[str]:
     """A file without a package or imports is a fragment, whose imports cannot be seen."""
     words = scope.method.words
-    for before, name in zip(words, words[1:], strict=False):
+    for before, name in itertools.pairwise(words):
         if name in _PACKAGES and before != "." and scope.imports:
             endings = (f".{name};", f"{_PACKAGES[name]}.*;", f"package{_PACKAGES[name]};")
             if not any(line.endswith(endings) for line in scope.imports):

@@ -23,9 +23,6 @@ def statement_flaws(scope: Scope) -> Iterator[str]:
         in_rule = node.parent is not None and node.parent.type == "switch_rule"
         if parts(node)[0].type not in (*_STATEMENTS, "switch_expression") and not in_rule:
             yield f"`{text(node)}` is not a statement"
-    for node in find(method.node, "try_statement"):
-        if len(parts(node)) == 1:
-            yield "a `try` has neither `catch` nor `finally`"
     for node in find(method.node, "local_variable_declaration"):
         if node.parent and node.parent.type in ("if_statement", "while_statement", "enhanced_for_statement"):
             yield "a declaration stands outside a block"

@@ -21,9 +21,9 @@ _TIGHTER = {"<=": "<", ">=": ">", "<": "<=", ">": ">="}
 class _Access(NamedTuple):
     node: Node
     holder: Node
-    index: Node
+    position: Node
     offset: int
-    """The element is `index + offset`."""
+    """The element is `position + offset`."""
     surely_indexed: bool
     """A `get` on an unknown type may take a key, or count from 1."""
 
@@ -92,17 +92,17 @@ def _grows(code: Code, access: _Access, since: Node) -> bool:
 
 def _counter(code: Code, access: _Access) -> tuple[Node, Node, int] | None:
     """The `for` that steps the index by one and alone writes it, the index's first value, and the step."""
-    declared = code.resolve(access.index)
+    declared = code.resolve(access.position)
     for loop in around(access.node):
         if loop.type != "for_statement" or not holds(child(loop, "body"), access.node):
             continue
-        own = [node for node in writes(loop) if code.same(written(node), access.index)]
+        own = [node for node in writes(loop) if code.same(written(node), access.position)]
         starts = [n.child_by_field_name("right") for n in own if n in loop.children_by_field_name("init")]
         if declared and holds(loop.child_by_field_name("init"), declared.node):
             starts.append(declared.node.child_by_field_name("value"))
         steps = [n for n in own if n not in loop.children_by_field_name("init")]
         if len(starts) == len(steps) == 1 and starts[0] and steps[0] in loop.children_by_field_name("update"):
-            rest = "".join(code.words(steps[0])).replace("".join(code.words(access.index)), "")
+            rest = "".join(code.words(steps[0])).replace("".join(code.words(access.position)), "")
             if step := {"++": 1, "+=1": 1, "=+1": 1, "--": -1, "-=1": -1, "=-1": -1}.get(rest):
                 return loop, unwrap(starts[0]), step
     return None
@@ -110,12 +110,12 @@ def _counter(code: Code, access: _Access) -> tuple[Node, Node, int] | None:
 
 def _is_tested(code: Code, access: _Access, region: Node, but: Node | None) -> bool:
     """Whether the index is compared again, or handed to a test, before the access."""
-    name = code.words(access.index)[-1]
+    name = code.words(access.position)[-1]
     for node in find(region, "binary_expression"):
         if node != but and node.start_byte < access.node.start_byte:
             for left, sign, right in readings(node):
                 lower = code.text(right) in ("0", "-1") and sign in (">=", "<", ">") and access.offset == 0
-                if code.same(_plus(code, left)[0], access.index) and not lower:
+                if code.same(_plus(code, left)[0], access.position) and not lower:
                     return True
     for fact in facts_at(access.node):
         _, called, arguments = call_of(code, fact.condition)
@@ -128,11 +128,11 @@ def _loose_bound(code: Code, access: _Access, fact: Fact) -> list[Hunk]:
     """The fix for a test that lets the index reach the length."""
     for left, sign, right in readings(fact.condition, fact.holds):
         bound, extra = _plus(code, right)
-        if sign not in ("<", "<=") or not code.same(left, access.index):
+        if sign not in ("<", "<=") or not code.same(left, access.position):
             continue
         if extra + access.offset + (sign == "<=") != 1 or not _is_length(code, bound, access):
             continue
-        if code.changes(access.index, _start_of_effect(fact), access.node.start_byte):
+        if code.changes(access.position, _start_of_effect(fact), access.node.start_byte):
             continue
         if _is_tested(
             code, access, code.method.body if fact.guard.type not in LOOPS else fact.guard, fact.condition
@@ -159,9 +159,11 @@ def _off_by_one(code: Code, node: Node) -> Iterator[Finding]:
     if access is None:
         return
     text = code.text(node)
-    if access.offset == 0 and access.surely_indexed and _is_length(code, access.index, access):
-        yield Finding(node, f"`{text}` is one past the last element.", [code.after(access.index, "-", "1")])
-    if access.index.type not in ("identifier", "field_access"):
+    if access.offset == 0 and access.surely_indexed and _is_length(code, access.position, access):
+        yield Finding(
+            node, f"`{text}` is one past the last element.", [code.after(access.position, "-", "1")]
+        )
+    if access.position.type not in ("identifier", "field_access"):
         return
     facts, counter = list(facts_at(node)), _counter(code, access)
     loop, first, step = counter or (None, node, 0)
@@ -198,7 +200,7 @@ def _off_by_one(code: Code, node: Node) -> Iterator[Finding]:
         for left, sign, right in readings(condition):
             if (
                 sign == ">="
-                and code.same(left, access.index)
+                and code.same(left, access.position)
                 and code.words(right) == {-1: ("0",), 0: ("-", "1")}.get(access.offset)
             ):
                 test = child(condition, "operator")

@@ -126,7 +126,8 @@ def _copied_operand(code: Code, node: Node) -> Iterator[Finding]:
             continue
         for stale, name in (*_unused_twin(code, first, second), *_odd_member(code, first, second, chain)):
             wrong, model = (second, first) if stale.start_byte >= second.start_byte else (first, second)
-            reason = f"`{code.text(wrong)}` looks copied from `{code.text(model)}`, with `{code.text(stale)}` left in place of `{name}`."
+            reason = f"`{code.text(wrong)}` looks copied from `{code.text(model)}`, "
+            reason += f"with `{code.text(stale)}` left in place of `{name}`."
             yield Finding(wrong, reason, [code.replace(stale, name)])
             return
 

@@ -1,5 +1,6 @@
 """What a rule is, and the pieces that rules build their fixes from."""
 
+import itertools
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -48,13 +49,7 @@ class Code(Scope):
     def is_unused(self, variable: Declared) -> bool:
         """Whether a parameter's or a local's name stands in its declaration alone."""
         words = self.method.words
-        return (
-            sum(
-                word == variable.name and before != "."
-                for before, word in zip(words, words[1:], strict=False)
-            )
-            == 1
-        )
+        return sum(word == variable.name and before != "." for before, word in itertools.pairwise(words)) == 1
 
     def _place(self, offset: int) -> int:
         return bisect_left(self.method.tokens, offset, key=lambda token: token.start)
@@ -107,9 +102,7 @@ def call_of(code: Code, node: Node) -> tuple[Node | None, str, list[Node]]:
 def is_plain(code: Code, node: Node) -> bool:
     """Whether an expression evidently gives the same value twice, and does nothing else."""
     words = code.words(node)
-    calls = (
-        name for name, after in zip(words, words[1:], strict=False) if after == "(" and name.isidentifier()
-    )
+    calls = (name for name, after in itertools.pairwise(words) if after == "(" and name.isidentifier())
     getters = all(
         name.startswith(("get", "is", "length", "size", "equals")) and not name.startswith("getAnd")
         for name in calls

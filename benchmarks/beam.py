@@ -1,0 +1,43 @@
+"""The time of a beam of five on one thread: each export against its network in eager PyTorch."""
+
+import json
+from functools import partial
+from pathlib import Path
+from time import process_time
+
+import click
+import torch
+
+from bugsieve.java.windows import cut
+from bugsieve.repair.beam import search
+from bugsieve.repair.installed import SHIPPED
+from bugsieve.repair.learners.neural import BEAM, Exported
+from bugsieve.repair.outputs import OUTPUTS
+from bugsieve.runtime import WEIGHTS
+from models.mining.fixes import read_fixes
+from models.repair import checkpoints, eager
+from models.repair.calibrate import sample
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--methods", default=100)
+def main(data: Path, methods: int) -> None:
+    torch.set_num_threads(1)
+    described = [fix.features for fix in sample(read_fixes(data, "test"), True, methods)]
+    for name in SHIPPED:
+        network, _ = checkpoints.load(checkpoints.SHIPPED / f"{name}.pt")
+        windows = [cut(one, 0, one.length, network.vocabulary, network.settings.tree) for one in described]
+        times = {}
+        for label, read in (("eager", partial(eager.read, network)), ("onnx", Exported(WEIGHTS / name).read)):
+            started = process_time()
+            for window in windows:
+                search(read(window), OUTPUTS[network.settings.output](window), BEAM)
+            times[f"{label} ms"] = round(1000 * (process_time() - started) / len(windows), 1)
+        click.echo(
+            json.dumps({"learner": name, **times, "ratio": round(times["eager ms"] / times["onnx ms"], 1)})
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,163 @@
+"""Accuracy of localization on public sets of bug reports. Run it again to resume."""
+
+import json
+from collections.abc import Callable, Iterator
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from statistics import fmean
+
+import click
+import msgspec
+from tqdm import tqdm
+
+from bugsieve.localize.metrics import Placing, bm25_order, placing, summarize
+from bugsieve.localize.rankers import DefaultRanker, Ranker
+from bugsieve.localize.report import parse_report
+from bugsieve.localize.semirfl import SemirFL
+from bugsieve.localize.suspects import Ranking
+from bugsieve.runtime import MANIFEST, WEIGHTS
+from models.localize.reports import (
+    GENLOC,
+    GITHUB,
+    SEMIRFL,
+    Labelled,
+    changed_lines,
+    fold_of,
+    genloc_ids,
+    newest_fifth,
+    read_reports,
+    replay,
+)
+
+SUITES = ("newest-100", "genloc", "semirfl", "github", "ablation")
+_METHODS_SET = "tomcat"
+
+
+class Result(msgspec.Struct):
+    id: str
+    placings: dict[str, Placing]
+    method_hit: bool | None = None
+    """Whether a changed method is among the ten best of all files."""
+
+
+class Bench:
+    def __init__(self, data: Path, clones: Path, folds: Path, out: Path) -> None:
+        self.data, self._clones, self._folds, self._out = data, clones, folds, out
+        self._ranker = cache(DefaultRanker)
+
+    def default(self, name: str, report: Labelled) -> dict[str, Ranker]:
+        """The model that never saw the report's project."""
+        return {"default": self._ranker(self._folds / fold_of(report.repo if name == GITHUB else name))}
+
+    def results(
+        self, name: str, reports: list[Labelled], rankers: Callable[[str, Labelled], dict[str, Ranker]]
+    ) -> list[Result]:
+        """Of the reports whose repository is among the clones."""
+        is_default = rankers == self.default
+        manifests = (
+            sorted(self._folds.glob(f"*/{MANIFEST}")) if is_default else [WEIGHTS / "semirfl" / MANIFEST]
+        )
+        path = (
+            self._out / f"{name}-{sha256(b''.join(m.read_bytes() for m in manifests)).hexdigest()[:10]}.jsonl"
+        )
+        stored = path.read_bytes().rpartition(b"\n")[0] if path.exists() else b""
+        done = {result.id: result for result in msgspec.json.Decoder(Result).decode_lines(stored)}
+        waiting = [report for report in reports if report.id not in done]
+        with path.open("wb") as file:
+            file.write(msgspec.json.Encoder().encode_lines(done.values()))
+            for report, snapshot in tqdm(
+                replay(waiting, self._clones), name, len(waiting), mininterval=30, disable=not waiting
+            ):
+                paths, result = snapshot.files.paths, Result(report.id, {})
+                for label, ranker in rankers(name, report).items():
+                    ranking = Ranking(snapshot, parse_report(report.text), ranker)
+                    result.placings[label] = placing(ranking.order(len(paths)), paths, report.fixed_files)
+                result.placings["bm25"] = placing(bm25_order(ranking.evidence), paths, report.fixed_files)
+                if is_default and name == _METHODS_SET:
+                    result.method_hit = self._method_hit(ranking, report)
+                done[report.id] = result
+                file.write(msgspec.json.encode(result) + b"\n")
+        return [done[report.id] for report in reports if report.id in done]
+
+    def _method_hit(self, ranking: Ranking, report: Labelled) -> bool:
+        changed, files = changed_lines(report, self._clones), ranking.suspects(10, 0).files
+        methods = sorted(
+            ((m.score, m.line in changed.get(f.path, ())) for f in files for m in f.methods),
+            key=lambda m: -m[0],
+        )
+        return any(hit for _, hit in methods[:10])
+
+
+def _row(results: list[Result], missing: int = 0) -> dict[str, dict[str, float]]:
+    """`missing` reports count as misses."""
+    rankers = results[0].placings if results else ()
+    return {
+        r: summarize([result.placings[r] for result in results] + [Placing([], 1)] * missing) for r in rankers
+    }
+
+
+def _suite(bench: Bench, suite: str) -> Iterator[tuple[str, int, dict[str, dict[str, float]]]]:
+    if suite == "newest-100":
+        results = bench.results(
+            "tomcat-fulltext", read_reports(bench.data, "tomcat-fulltext")[-100:], bench.default
+        )
+        yield "tomcat-fulltext", len(results), _row(results)
+    elif suite == "genloc":
+        rows = []
+        for name in GENLOC:
+            ids = set(genloc_ids(bench.data, name))
+            if results := bench.results(
+                name, [r for r in read_reports(bench.data, name) if r.id in ids], bench.default
+            ):
+                rows.append(_row(results, len(ids) - len(results)))
+                yield name, len(ids), rows[-1]
+        yield (
+            "mean",
+            len(rows),
+            {r: {k: fmean(row[r][k] for row in rows) for k in figures} for r, figures in rows[0].items()},
+        )
+    elif suite == "github":
+        reports = read_reports(bench.data, GITHUB)
+        big = ("spring-projects/spring-ai", "JabRef/jabref")
+        groups = {repo: [r for r in reports if r.repo == repo] for repo in big}
+        for name, group in (
+            groups | {"the rest": [r for r in reports if r.repo not in big], "all": reports}
+        ).items():
+            yield name, len(results := bench.results(GITHUB, group, bench.default)), _row(results)
+    else:
+        both: dict[str, Ranker] = (
+            {"semirfl": SemirFL(), "without CNNs": SemirFL(cnns=False)} if suite == "ablation" else {}
+        )
+        for name in SEMIRFL:
+            results = bench.results(
+                name,
+                newest_fifth(read_reports(bench.data, name)),
+                (lambda *_: both) if both else bench.default,
+            )
+            hits = [result.method_hit for result in results if result.method_hit is not None]
+            yield (
+                name,
+                len(results),
+                _row(results) | ({"methods": {"accuracy@10": fmean(hits)}} if hits else {}),
+            )
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("clones", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("folds", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("out", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--suite", "suites", type=click.Choice(SUITES), multiple=True, default=SUITES)
+def main(data: Path, clones: Path, folds: Path, out: Path, suites: tuple[str, ...]) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    bench = Bench(data, clones, folds, out)
+    for suite in suites:
+        for name, count, row in _suite(bench, suite):
+            for ranker, figures in row.items():
+                rounded = {key: round(value, 3) for key, value in figures.items()}
+                click.echo(json.dumps({"suite": suite, "set": name, "n": count, "ranker": ranker} | rounded))
+
+
+if __name__ == "__main__":
+    main()

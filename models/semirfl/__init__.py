@@ -1,0 +1,1 @@
+"""SemirFL: its examples, its network and its training."""

@@ -1,0 +1,76 @@
+"""Replays labelled reports into SemirFL's inputs, one file for each set."""
+
+import pickle
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+import numpy as np
+
+from bugsieve.arrays import Flags, Floats, Ints, best
+from bugsieve.localize.evidence import Evidence
+from bugsieve.localize.query import build_query
+from bugsieve.localize.report import parse_report
+from bugsieve.localize.semirfl import RERANKED, SIGNALS, report_terms, signal_inputs, statement_terms
+from models.localize.reports import GENLOC, SEMIRFL, TUNING_REPORTS, UNCOUNTED, project_of, replay, uncounted
+
+READ = 40
+"""So many of a report's best files have their statements kept, beside the fixed ones."""
+_RANDOM_FILES = 40
+_ROUGH_WEIGHTS = np.array([2.0, 0.3, 0.4, 1.0, 1.0])
+
+
+class Example(NamedTuple):
+    report: Ints
+    inputs: Floats
+    """The best files by a rough score, and then some at random."""
+    fixed: Flags
+    statements: dict[int, bytes]
+
+
+def is_held_out(name: str) -> bool:
+    """The paper's four projects, which only give a tuning sample."""
+    return project_of(name) in SEMIRFL
+
+
+def collect(data: Path, clones: Path, name: str, limit: int) -> list[Example]:
+    examples, random = [], np.random.default_rng(0)
+    shared: dict[bytes, bytes] = {}
+    for labelled, snapshot in replay(
+        uncounted(data, name)[-(TUNING_REPORTS if is_held_out(name) else limit) :], clones
+    ):
+        report = parse_report(labelled.text)
+        inputs = signal_inputs(Evidence(snapshot, build_query(report)))
+        files = best(inputs[:, len(SIGNALS) :] @ _ROUGH_WEIGHTS, len(inputs))
+        files = np.concatenate([files[:RERANKED], random.permutation(files[RERANKED:])[:_RANDOM_FILES]])
+        fixed = np.array([snapshot.files.paths[file] in labelled.fixed_files for file in files])
+        read = [
+            place for place in range(len(files)) if place < READ or (fixed[place] and not is_held_out(name))
+        ]
+        rows = snapshot.derive("statements", statement_terms, files[read].tolist())
+        statements = {place: shared.setdefault(row, row) for place, row in zip(read, rows, strict=True)}
+        examples.append(Example(report_terms(report), inputs[files], fixed, statements))
+    return examples
+
+
+def read_examples(folder: Path, held_out: bool) -> dict[str, list[Example]]:
+    paths = [path for path in sorted(folder.glob("*.pickle")) if is_held_out(path.stem) == held_out]
+    return {path.stem: [Example(*row) for row in pickle.loads(path.read_bytes())] for path in paths}
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("clones", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("out", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--limit", default=1000, help="The most reports taken from one set.")
+def main(data: Path, clones: Path, out: Path, limit: int) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    for name in (*GENLOC, *UNCOUNTED):
+        if not (path := out / f"{name}.pickle").exists() and (examples := collect(data, clones, name, limit)):
+            path.with_suffix(".partial").write_bytes(pickle.dumps(list(map(tuple, examples))))
+            path.with_suffix(".partial").replace(path)
+            click.echo(f"{name}: {len(examples)} reports", err=True)
+
+
+if __name__ == "__main__":
+    main()

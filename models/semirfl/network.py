@@ -1,0 +1,80 @@
+"""SemirFL's network: a CNN for reports, a two-layer CNN for source files, and the fusion."""
+
+import copy
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from bugsieve.localize.semirfl import REPORT_WORDS, SIGNALS, STATEMENT_WORDS, STATEMENTS
+
+_WORD_MAPS = {1: 128, 2: 32, 3: 32}
+_MAPS = sum(_WORD_MAPS.values())
+_STATEMENT_MAPS = {1: _MAPS, 3: 32}
+_HIDDEN = 32
+
+
+class _Convolutions(nn.Module):
+    """Kernels of several sizes along the last axis but one, side by side."""
+
+    def __init__(self, width: int, maps: dict[int, int]) -> None:
+        super().__init__()
+        self.sizes = list(maps)
+        self.kernels = nn.ModuleList(nn.Linear(size * width, count) for size, count in maps.items())
+
+    def forward(self, rows: Tensor) -> Tensor:
+        shifted = [functional.pad(rows, (0, 0, 0, by))[..., by:, :] for by in range(max(self.sizes))]
+        spans = (torch.cat(shifted[:size], -1) for size in self.sizes)
+        return torch.cat([kernel(span) for kernel, span in zip(self.kernels, spans, strict=True)], -1).relu()
+
+
+def _gains(places: int, half: float) -> nn.Parameter:
+    """A learned weight for each place, so that a title and a class's declaration can count for more."""
+    return nn.Parameter((0.4 + 0.6 / (1 + torch.arange(places) / half))[:, None])
+
+
+class Network(nn.Module):
+    """The two CNNs start out alike, so that equal words meet from the first step."""
+
+    def __init__(self, word_vectors: Tensor) -> None:
+        super().__init__()
+        self.words = nn.Embedding(
+            len(word_vectors), word_vectors.shape[1], _weight=word_vectors, _freeze=True
+        )
+        self.report_words = _Convolutions(word_vectors.shape[1], _WORD_MAPS)
+        self.statement_words = copy.deepcopy(self.report_words)
+        self.statements = _Convolutions(_MAPS, _STATEMENT_MAPS)
+        nn.init.eye_(self.statements.get_parameter("kernels.0.weight"))
+        self.report_gains, self.statement_gains = _gains(REPORT_WORDS, 8), _gains(STATEMENTS, 1)
+        joined = 3 * _MAPS + _STATEMENT_MAPS[3]
+        self.compare = nn.Sequential(
+            nn.Dropout(0.2), nn.Linear(joined, _HIDDEN), nn.ReLU(), nn.Linear(_HIDDEN, 1)
+        )
+        self.sharpness = nn.Parameter(torch.tensor(1.0))
+        signals = 2 * len(SIGNALS)
+        self.plain = nn.Sequential(nn.Linear(signals, _HIDDEN), nn.SiLU(), nn.Linear(_HIDDEN, 1))
+        self.fusion = nn.Sequential(nn.Linear(signals + 1, _HIDDEN), nn.SiLU(), nn.Linear(_HIDDEN, 1))
+
+    def report(self, ids: Tensor) -> Tensor:
+        maps: Tensor = self.report_words(self.words(ids)) * (ids > 0)[..., None]
+        return (maps * self.report_gains).amax(1)
+
+    def source(self, ids: Tensor) -> Tensor:
+        """For files of statements of words."""
+        words = self.statement_words(self.words(ids.reshape(-1, STATEMENT_WORDS))) * (ids > 0).reshape(
+            -1, STATEMENT_WORDS, 1
+        )
+        maps: Tensor = self.statements(words.amax(1).reshape(ids.shape[0], -1, _MAPS)) * (ids[..., :1] > 0)
+        return (maps * self.statement_gains[: ids.shape[1]]).amax(1)
+
+    def match(self, report: Tensor, sources: Tensor) -> Tensor:
+        """The semantic score of each report's files."""
+        report = functional.layer_norm(report, [_MAPS])[:, None].expand(-1, sources.shape[1], -1)
+        alike = report * functional.layer_norm(sources[..., :_MAPS], [_MAPS])
+        compared: Tensor = self.compare(torch.cat([report, sources, alike], 2))[..., 0]
+        return compared + 3 * self.sharpness * alike.mean(2)
+
+    def fuse(self, inputs: Tensor, meaning: Tensor) -> tuple[Tensor, Tensor]:
+        """The score without the CNNs, and with them."""
+        plain = self.plain(inputs)[..., 0]
+        return plain, plain + meaning + self.fusion(torch.cat([inputs, meaning[..., None]], -1))[..., 0]

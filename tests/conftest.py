@@ -1,0 +1,68 @@
+import io
+import json
+import os
+import sys
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from bugsieve.cli.main import main
+from support import Project
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail if any test is skipped")
+
+
+def pytest_sessionfinish(session):
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if skipped and session.config.getoption("--no-skips"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    monkeypatch.setenv("BUGSIEVE_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("BUGSIEVE_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "my project")
+
+
+@pytest.fixture
+def shop(project):
+    return project.with_shop()
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    def is_refusal(self, cause):
+        return self.status == 2 and not self.out and self.err.count("\n") == 1 and cause in self.err
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    def run(*args, stdin=""):
+        monkeypatch.setattr(sys, "argv", ["bugsieve", *map(str, args)])
+        data = stdin.encode() if isinstance(stdin, str) else stdin
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return Ran(ended.value.code or 0, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,112 @@
+"""Installs the wheel and the packaged extension as a user would, and drives VS Code in a browser."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from support import EXAMPLE, ROOT, needs
+from workbench import workbench
+
+REPORT = ROOT / "examples" / "report.txt"
+FEES = "src/main/java/library/LateFees.java"
+needs_editor = needs("code-server", "chromium", "npm", "git")
+
+
+@pytest.fixture(scope="module")
+def vsix(tmp_path_factory):
+    extension, path = ROOT / "vscode-extension", tmp_path_factory.mktemp("vsix") / "bugsieve.vsix"
+    if not (extension / "node_modules").exists():
+        subprocess.run(["npm", "ci"], cwd=extension, check=True)
+    subprocess.run(["npm", "run", "package", "--", path], cwd=extension, check=True)
+    return path
+
+
+@pytest.fixture
+def library(project):
+    shutil.copytree(EXAMPLE, project.root, dirs_exist_ok=True)
+    project.commit("Start")
+    project.touch("Fix the late fees of overdue loans", FEES)
+    return project.root
+
+
+@needs_editor
+def test_from_a_pasted_report_to_a_fix(vsix, library, tmp_path):
+    with workbench(vsix, library, tmp_path) as editor:
+        page = editor.page
+        editor.paste_report(REPORT.read_text())
+        expect(editor.rows.first).to_contain_text("LateFees.java", timeout=300_000)  # it installs first
+        expect(editor.rows.filter(has_text="named in the stack trace: total, line 14")).to_be_visible()
+        editor.rows.filter(has_text=re.compile("^total")).click()
+        expect(page.locator(".statusbar")).to_contain_text("Ln 11")
+
+        expect(editor.hover_on_squiggle()).to_contain_text("pattern accepted")
+        editor.quick_fix("Suggest fixes for this method")
+        expect(page.locator(".quick-input-list")).to_contain_text("Guess:")
+        expect(page.locator(".monaco-diff-editor")).to_be_visible()
+        page.keyboard.press("Escape")
+        expect(page.locator(".monaco-diff-editor")).to_be_hidden()
+
+        before = (library / FEES).read_text()
+        editor.hover_on_squiggle()
+        editor.quick_fix("Change to")
+        expect(editor.squiggle).to_be_hidden()
+        editor.save_until(library / FEES, before.replace("<=", "<"))
+
+        page.keyboard.press("Control+Z")
+        editor.command("bugsieve: Restart server")
+        editor.hover_on_squiggle()
+        editor.quick_fix("Suggest fixes for this method")
+        page.locator(".quick-input-list .monaco-list-row", has_text="Change to").click()
+        expect(editor.squiggle).to_be_hidden()
+
+    with workbench(vsix, library, tmp_path, trusted=False) as editor:
+        editor.open_file("Member.java")
+        editor.page.keyboard.press("Control+A")
+        editor.command("bugsieve: Localize bug from selection")
+        expect(editor.page.locator(".sidebar")).to_contain_text("git does not run in an untrusted workspace")
+
+
+@needs_editor
+def test_without_python_one_error_gives_the_remedy(vsix, library, tmp_path):
+    with workbench(vsix, library, tmp_path, settings={"bugsieve.python": str(tmp_path / "none")}) as editor:
+        editor.open_file("LateFees.java")
+        errors = editor.page.locator(".notification-toast", has=editor.page.locator(".codicon-error"))
+        expect(errors).to_contain_text("Install Python 3.11 or newer")
+        expect(errors).to_have_count(1)
+
+
+@needs("git")
+def test_a_git_url_installs_and_works_without_pytorch(project, tmp_path):
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, project.root)
+    shutil.copytree(ROOT / "server", project.root / "server")
+    project.commit("Release")
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
+    subprocess.run(
+        [tmp_path / "env/bin/pip", "install", "--quiet", f"git+{project.root.as_uri()}"], check=True
+    )
+    command = [
+        tmp_path / "env/bin/python",
+        "-I",
+        "-m",
+        "bugsieve",
+        "fix",
+        EXAMPLE / FEES,
+        "--line",
+        "14",
+        "--json",
+    ]
+    (method,) = json.loads(subprocess.run(command, cwd=tmp_path, check=True, capture_output=True).stdout)[
+        "methods"
+    ]
+    assert len({fix["learner"] for fix in method["fixes"]}) > 1
+    assert not [
+        path
+        for name in ("torch", "sklearn")
+        for path in (tmp_path / "env").glob(f"lib/*/site-packages/{name}")
+    ]

@@ -1,0 +1,143 @@
+"""Each bug is written `«wrong→right»`."""
+
+import re
+
+import pytest
+
+from bugsieve.java.edits import apply
+from bugsieve.java.source import Source
+from bugsieve.repair.repairer import Repairer
+from bugsieve.repair.silence import suppression
+from bugsieve.settings import Settings
+from support import in_class, last_method
+
+BUGS = {
+    "self-assignment": [
+        "int n; void m(int n) { «n→this.n» = n; }",
+        "int n; A(int n) { this.n = «this.n→n»; }",
+        "int size; A(int sise) { this.size = «size→sise»; }",
+        "int n; String s; void m(String t, int count) { n = «n→count»; }",
+        "static int n; static void m(int n) { «n→A.n» = n; }",
+    ],
+    "off-by-one": [
+        "void m(int[] a) { for (int i = 0; i «<=→<» a.length; i++) use(a[i]); }",
+        "void m(List<A> all) { for (int k = 0; all.size() «>=→>» k; ++k) { use(all.get(k)); } }",
+        "void m(String s) { int p = 0; while (p «<=→<» s.length()) { use(s.charAt(p)); p++; } }",
+        "void m(String s) { int p = 0; while (p «<=→<» s.length() && s.charAt(p) == ' ') p++; }",
+        "void m(int[] a) { int n = a.length; for (int i = 0; i «<=→<» n; i += 1) if (a[i] > 0) use(i); }",
+        "int[] a; void m() { for (int i = 0; i «<=→<» this.a.length; i++) a[i] = 0; }",
+        "void m(int[][] g) { for (int r = 0; r < g.length; r++) for (int c = 0; c «<=→<» g[r].length; c++) use(g[r][c]); }",
+        "void m(B b) { for (int i = 0; i «<=→<» b.all().size(); i++) use(b.all().get(i)); }",
+        "void m(int[] a) { for (int i = 0; i < «a.length + 1→a.length»; i++) use(a[i]); }",
+        "void m(int[] a) { for (int i = 0; i < a.length«→ - 1»; i++) use(a[i], a[i + 1]); }",
+        "void m(int[] a) { for (int i = «0→1»; i < a.length; i++) use(a[i] - a[i - 1]); }",
+        "void m(int[] a) { for (int i = a.length«→ - 1»; i >= 0; i--) use(a[i]); }",
+        "void m(int[] a) { for (int i = a.length - 1; i «>=→>» 0; i--) a[i] = a[i - 1]; }",
+        "int m(int[] a) { return a[a.length«→ - 1»]; }",
+        "A m(List<A> all) { return all.get(all.size()«→ - 1»); }",
+        "char m(String s) { return s.charAt(s.length()«→ - 1»); }",
+        "int m(int[] a, int i) { if (i < 0 || i «>→>=» a.length) throw new E(); return a[i]; }",
+        "int m(int[] a, int i) { return i >= 0 && i «<=→<» a.length ? a[i] : 0; }",
+    ],
+    "useless-null-check": [
+        "boolean m(String s) { return s != null «||→&&» s.equals(t); }",
+        "boolean m(String s) { return null != s «||→&&» s.length() > 0; }",
+        "boolean m(String s) { return s != null «||→&&» !s.isEmpty(); }",
+        "boolean m(String s) { return s «!=→==» null || s.isEmpty(); }",
+        "void m(String s) { if (s == null «&&→||» s.isEmpty()) return; use(s); }",
+        "boolean m(int[] a) { return a «==→!=» null && a.length > 0; }",
+        "void m(Reader r) { if (r «==→!=» null) { r.close(); } }",
+    ],
+    "unthrown-exception": [
+        'void m(int n) { if (n < 0) { «→throw »new IllegalArgumentException("negative"); } use(n); }',
+        "void m() { try { a(); } catch (E e) { «→throw »new java.io.IOError(e); } }",
+        "void m(int n) { switch (n) { case 1: break; default: «→throw »new AssertionError(); } }",
+        "void m() { «→throw »new UnsupportedOperationException(); }",
+    ],
+    "copied-operand": [
+        "boolean m(int w, int h, int maxW, int maxH) { return w <= maxW && «w→h» <= maxH; }",
+        "boolean m(int w, int h, int maxW, int maxH) { return w <= maxW && h <= «maxW→maxH»; }",
+        "boolean m(int row, int col) { return row >= rows || «row→col» >= cols; }",
+        "boolean m(int x, int y) { return x < width && «x→y» < height; }",
+        "boolean m(String a, String b) { return a == null || «a→b» == null; }",
+        "int x, y; boolean m(A o) { return x == o.x && y == o.«x→y»; }",
+        "boolean m(A a, A b) { return a.getId().equals(b.getId()) && a.getName().equals(b.«getId→getName»()); }",
+    ],
+}
+
+LOOK_ALIKES = [
+    "int n; void m(int n) { this.n = n; }",
+    "void m(A o) { o.n = n; n += n; }",
+    "void m(int n) { n = n; }",
+    "int m(int n) { int s = 0; for (int i = 1; i <= n; i++) s += i; return s; }",
+    "void m(int[] a) { for (int i = 1; i <= a.length; i++) use(a[i - 1]); }",
+    "void m(int[] a, int[] sums) { for (int i = 0; i <= a.length; i++) sums[i] = 0; }",
+    "void m(int[] a) { for (int i = 0; i <= a.length; i++) use(i == a.length ? 0 : a[i]); }",
+    "void m(String s) { for (int i = 0; i <= s.length(); i++) { if (i == s.length()) break; use(s.charAt(i)); } }",
+    "void m(String s) { for (int i = 0; i <= s.length(); i++) use(s.substring(i)); }",
+    "void m(Map<Integer, A> all) { for (int i = 0; i <= all.size(); i++) use(all.get(i)); }",
+    "void m(B row) { for (int i = 1; i <= row.size(); i++) use(row.get(i)); }",
+    "void m(int[] a) { int n = a.length; n--; for (int i = 0; i <= n; i++) use(a[i]); }",
+    "void m(int[] a) { int n = a.length; a = copy(a, n + 1); a[n] = 0; }",
+    "A m(List<A> all) { int n = all.size(); all.add(x); return all.get(n); }",
+    "void m(int[] a) { for (int i = 0; i < a.length; i += 2) use(a[i], a[i + 1]); }",
+    'void m(String[] a) { for (int i = 0; i < a.length; i++) if (a[i].equals("-o")) use(a[i + 1]); }',
+    "void m(int[] a) { for (int i = 0; i < a.length; i++) if (i > 0) use(a[i - 1]); }",
+    "void m(int[] a) { for (int i = a.length; --i >= 0;) use(a[i]); }",
+    "void m(int[] a) { for (int i = a.length; i > 0; i--) use(a[i - 1]); }",
+    "boolean m(String s) { return s == null || s.isEmpty(); }",
+    "boolean m(String s, String t) { return s != null || t.isEmpty(); }",
+    "boolean m(String s) { return s != null || (s = next()) != null && s.isEmpty(); }",
+    "void m(A a) { if (a == null) { a = new A(); a.start(); } }",
+    "A a; void m() { if (a == null) { create(); a.start(); } }",
+    "void m() { E e = new IllegalStateException(); log(new Exception()); }",
+    "@Test void m() { try { new ParseException(null); fail(); } catch (E e) { } }",
+    "E m(int n) { return switch (n) { default -> new IOException(); }; }",
+    "boolean m(int x, int low, int high) { return x >= low && x <= high; }",
+    "boolean m(int w, int h, int maxW, int maxH) { return w <= maxW && w <= maxH && h > 0; }",
+    "boolean m(int kind, int unused) { return kind != first && kind != second; }",
+    "int id, parent; boolean m(A o) { return id == o.id || parent == o.id; }",
+]
+
+
+def findings(text, header="class A", **settings):
+    return Repairer(Settings(**settings)).findings(last_method(text, header)).fixes
+
+
+@pytest.mark.parametrize(("rule", "text"), [(rule, text) for rule, texts in BUGS.items() for text in texts])
+def test_a_bug_gets_its_fix_and_the_fix_no_finding(rule, text):
+    wrong, right = (re.sub("«(.*?)→(.*?)»", side, text) for side in (r"\1", r"\2"))
+    assert [(fix.rule, fix.fixed) for fix in findings(wrong)] == [(rule, last_method(right).data)]
+    assert findings(right) == []
+
+
+@pytest.mark.parametrize("text", LOOK_ALIKES)
+def test_correct_code_is_left_alone(text):
+    assert findings(text) == []
+
+
+def test_a_bug_in_an_anonymous_class_is_found_once():
+    source = Source(in_class("void m() { new B() { int n; void set(int n) { n = n; } }; }").encode())
+    assert [len(Repairer(Settings()).findings(method).fixes) for method in source.methods] == [0, 1]
+
+
+BUG = "void m() { new Error(); }"
+
+
+@pytest.mark.parametrize(
+    "present",
+    ["", '@SuppressWarnings("all")', '@SuppressWarnings(value = {"a", "b"})', "@SuppressWarnings({})"],
+)
+def test_the_suppression_silences_a_method(present):
+    method = last_method(f"{present} {BUG}")
+    silenced = apply(method.data, suppression(method)).decode()
+    assert findings(f"{present} {BUG}")
+    assert not last_method(silenced).broken
+    assert silenced.count("@SuppressWarnings") == 1
+    assert findings(silenced) == []
+
+
+def test_a_class_or_a_setting_silences_too():
+    assert findings(BUG, '@SuppressWarnings("bugsieve") class A') == []
+    assert findings(BUG, '@javax.annotation.Generated("x") class A') == []
+    assert findings(BUG, disabled_rules=("unthrown-exception",)) == []

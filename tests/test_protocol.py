@@ -1,0 +1,284 @@
+"""Drives the real server process."""
+
+import asyncio
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+import pytest_lsp
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities
+
+from support import shop_path
+
+SERVER = [sys.executable, "-m", "bugsieve", "serve", "--stdio"]
+INVOKED, AUTOMATIC = types.CodeActionTriggerKind.Invoked, types.CodeActionTriggerKind.Automatic
+SUGGEST = "Suggest fixes for this method…"
+TEXT = """class A {
+    // \f\u2028
+    int sum(int[] all) {
+        int total = 0;
+        /* 🧾 é */ for (int i = 0; i <= all.length; i++) total += all[i];
+        return total;
+    }
+    public void close() throws IOException {
+        stream.close();
+    }
+    private Reader stream;
+}
+"""
+
+
+class Editor:
+    """Holds one document, and applies the server's edits to it."""
+
+    def __init__(self, client):
+        self.client, self.version, self.text, self.uri, self.applied = client, 0, "", "", []
+        # lsprotocol would read a code action that has a command as a bare command.
+        converter = client.protocol._converter
+        converter.register_structure_hook(
+            types.Command | types.CodeAction, lambda data, _: converter.structure(data, types.CodeAction)
+        )
+        client.feature(types.WORKSPACE_APPLY_EDIT)(lambda params: self._apply(params))
+        client.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)(lambda params: None)
+
+    def _apply(self, params):
+        self.applied += params.edit.document_changes
+        return types.ApplyWorkspaceEditResult(True)
+
+    async def start(self, folder=None, encoding="utf-16", **options):
+        capabilities = client_capabilities("visual-studio-code")
+        capabilities.general = types.GeneralClientCapabilities(position_encodings=[encoding])
+        folders = [types.WorkspaceFolder(folder.as_uri(), "folder")] if folder else None
+        await self.client.initialize_session(
+            types.InitializeParams(capabilities, workspace_folders=folders, initialization_options=options)
+        )
+
+    async def diagnostics(self):
+        published = await self.client.wait_for_notification(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
+        assert (published.uri, published.version) == (self.uri, self.version)
+        return list(published.diagnostics)
+
+    async def open(self, text, uri="untitled:Untitled-1"):
+        self.uri, self.text = uri, text
+        self.client.text_document_did_open(
+            types.DidOpenTextDocumentParams(types.TextDocumentItem(uri, "java", self.version, text))
+        )
+        return await self.diagnostics()
+
+    def type(self, text):
+        self.version, self.text = self.version + 1, text
+        document = types.VersionedTextDocumentIdentifier(self.version, self.uri)
+        self.client.text_document_did_change(
+            types.DidChangeTextDocumentParams(document, [types.TextDocumentContentChangeWholeDocument(text)])
+        )
+
+    async def actions(self, line, trigger=AUTOMATIC, only=None):
+        place, context = types.Position(line, 8), types.CodeActionContext([], only, trigger)
+        params = types.CodeActionParams(
+            types.TextDocumentIdentifier(self.uri), types.Range(place, place), context
+        )
+        return list(await self.client.text_document_code_action_async(params))
+
+    async def hover(self, line, character=10):
+        hover = await self.client.text_document_hover_async(
+            types.HoverParams(types.TextDocumentIdentifier(self.uri), types.Position(line, character))
+        )
+        return hover and hover.contents.value
+
+    async def run(self, action):
+        return await self.client.workspace_execute_command_async(
+            types.ExecuteCommandParams(action.command.command, action.command.arguments)
+        )
+
+    def edited(self):
+        (change,) = self.applied
+        assert (change.text_document.uri, change.text_document.version) == (self.uri, self.version)
+        lines = [line.encode("utf-16-le") for line in re.split("(?<=\n)", self.text)]
+        data = b"".join(lines)
+        for edit in reversed(change.edits):
+            start, end = (
+                sum(map(len, lines[: at.line])) + 2 * at.character
+                for at in (edit.range.start, edit.range.end)
+            )
+            data = data[:start] + edit.new_text.encode("utf-16-le") + data[end:]
+        return data.decode("utf-16-le")
+
+    def localize(self, report, msg_id=None, **more):
+        return self.client.protocol.send_request_async(
+            "bugsieve/localize", {"report": report, **more}, msg_id
+        )
+
+
+@pytest_lsp.fixture(config=ClientServerConfig(server_command=SERVER))
+async def client(own_folders, lsp_client: LanguageClient):
+    yield
+    await lsp_client.shutdown_session()
+
+
+@pytest.fixture
+def editor(client):
+    return Editor(client)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+async def test_a_finding_has_a_squiggle_a_hover_and_a_fix(editor, newline):
+    await editor.start()
+    (diagnostic,) = await editor.open(TEXT.replace("\n", newline), "file:///c%3A/my%20code/A.java")
+    assert (diagnostic.code, diagnostic.range.start) == ("off-by-one", types.Position(4, 35))
+    assert re.search(
+        r"\*\*pattern\*\* accepted, [\d.]+ ms: `i <= all.length` lets", await editor.hover(4, 37)
+    )
+    fix, suggest, suppress = await editor.actions(4)
+    assert (fix.title, suggest.title, suppress.title) == (
+        "Change to `i < all.length`",
+        SUGGEST,
+        "Suppress bugsieve in sum",
+    )
+    await editor.run(fix)
+    assert editor.edited() == editor.text.replace("<=", "<")
+    editor.type(editor.edited())
+    assert await editor.diagnostics() == []
+
+
+@pytest.mark.parametrize(("encoding", "column"), [("utf-8", 38), ("utf-32", 34)])
+async def test_columns_count_in_the_clients_unit(editor, encoding, column):
+    await editor.start(encoding=encoding)
+    (diagnostic,) = await editor.open(TEXT)
+    assert diagnostic.range.start.character == column
+    assert await editor.hover(4, column)
+    assert not await editor.hover(4, column - 1)
+
+
+async def test_correct_code_is_quiet_until_the_user_asks(editor):
+    await editor.start()
+    await editor.open(TEXT)
+    assert await editor.actions(8) == []
+    assert await editor.hover(8) is None
+    assert await editor.actions(4, only=["source.fixAll"]) == []
+    assert [action.title for action in await editor.actions(8, INVOKED)] == [SUGGEST]
+
+
+async def test_st_proposes_what_pattern_leaves_unchanged(editor):
+    await editor.start(settings={"learners": ["pattern", "st"]})
+    await editor.open(TEXT)
+    (suggest,) = await editor.actions(8, INVOKED)
+    answer = await editor.run(suggest)
+    assert [(stage["learner"], stage["verdict"] == "unchanged") for stage in answer["trace"]] == [
+        ("pattern", True),
+        ("st", False),
+    ]
+    assert answer["fixes"][0]["learner"] == "st"
+    assert re.search(
+        r"1\. \*\*pattern\*\* unchanged.*\n2\. \*\*st\*\* (unsure|accepted), [\d.]+ ms", await editor.hover(8)
+    )
+
+    editor.type("\n" + TEXT)  # the method moves, and stays the same
+    actions = await editor.actions(9)
+    assert [action.title for action in actions] == [fix["label"] for fix in answer["fixes"]]
+    await editor.run(actions[0])
+    assert answer["fixes"][0]["fixed"] in editor.edited() != editor.text
+
+    editor.type(TEXT.replace("stream.close", "stream.reset"))
+    assert await editor.actions(8) == []
+    assert await editor.hover(8) is None
+
+
+async def test_a_fix_for_changed_text_is_refused(editor):
+    await editor.start()
+    await editor.open(TEXT)
+    fix = (await editor.actions(4))[0]
+    editor.type("\n" + TEXT)
+    assert await editor.run(fix) is False
+    assert not editor.applied
+    assert "has changed" in editor.client.messages[0].message
+
+
+async def test_a_finding_follows_the_fields_around_it(editor):
+    await editor.start()
+    assert await editor.open("class A { void set(int n) { n = n; } }") == []
+    editor.type("class A { int n; void set(int n) { n = n; } }")
+    assert len(await editor.diagnostics()) == 1
+
+
+async def test_the_users_code_stays_text_in_a_hover(editor):
+    await editor.start()
+    await editor.open('class A { boolean m(A a) { return\na != null || a.is("`[x](command:y)<b>`"); } }')
+    outside_code = re.sub("(?<![`\\\\])`[^`]+`", "", await editor.hover(1, 3))
+    assert "command:y" in outside_code
+    assert not re.search(r"(?<!\\)[\[<]", outside_code)
+
+
+async def test_settings_switch_the_diagnostics_off(editor, project):
+    await editor.start(project.root)
+    assert await editor.open(TEXT, project.write("A.java", TEXT).as_uri())
+    project.write("bugsieve.toml", "diagnostics = false")
+    editor.client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([]))
+    assert await editor.diagnostics() == []
+    editor.client.workspace_did_change_configuration(
+        types.DidChangeConfigurationParams({"bugsieve": {"diagnostics": True}})
+    )
+    assert await editor.diagnostics()
+
+
+async def test_localize_reads_unsaved_text_and_new_commits_and_reports_progress(editor, shop):
+    await editor.start(shop.root)
+    editor.client.progress_reports["bar"] = []
+    uri = (shop.root / shop_path("Mailer")).as_uri()
+    await editor.open("class Mailer { void beep(BarcodeScanner scanner) { scanner.beep(); } }", uri)
+    first = (await editor.localize("Barcode scanner beeps", workDoneToken="bar")).files[0]
+    assert (first.uri, first.methods[0].name) == (uri, "beep")
+    kinds = [report.kind for report in editor.client.progress_reports["bar"]]
+    assert (kinds[0], kinds[1], kinds[-1]) == ("begin", "report", "end")
+    commit = shop.touch("Fix garbled umlauts", shop_path("Warehouse"))
+    assert (await editor.localize("Umlauts are garbled")).similar[0].commit == commit
+
+
+async def test_localize_can_be_cancelled_and_blocks_nothing(editor, project):
+    for number in range(3000):
+        project.write(f"A{number}.java", f"class A{number} {{ int field{number}; }}")
+    await editor.start(project.root)
+    request = asyncio.create_task(editor.localize("A7 fails", "slow"))
+    await asyncio.sleep(0)
+    editor.client.cancel_request(types.CancelParams("slow"))
+    assert await editor.open(TEXT)
+    with pytest.raises(JsonRpcException, match="canceled"):
+        await request
+    assert (await editor.localize("A7 fails")).files[0].path == "A7.java"
+
+
+async def test_git_does_not_run_in_an_untrusted_workspace(editor, shop):
+    await editor.start(shop.root, trusted=False)
+    assert "untrusted" in (await editor.localize("Cart.subtotal is wrong")).notes[0]
+
+
+async def test_bad_requests_get_an_answer(editor):
+    await editor.start()
+    await editor.open(TEXT)
+    send = editor.client.protocol.send_request_async
+    for request, cause in (
+        (editor.localize("Cart"), "open a folder"),
+        (editor.localize(5), "report"),
+        (
+            send("bugsieve/suggest", {"uri": editor.uri, "position": {"line": 0, "character": 0}}),
+            "not in a method",
+        ),
+        (
+            send("bugsieve/suggest", {"uri": "file:///B.java", "position": {"line": 0, "character": 0}}),
+            "no Java file",
+        ),
+    ):
+        with pytest.raises(JsonRpcException, match=cause):
+            await asyncio.wait_for(request, 60)
+
+
+def test_a_malformed_request_is_answered_and_the_server_ends_with_its_input():
+    body = json.dumps({"jsonrpc": "2.0", "id": 7, "method": "textDocument/hover", "params": {}})
+    ended = subprocess.run(
+        SERVER, input=f"Content-Length: {len(body)}\r\n\r\n{body}".encode(), capture_output=True, timeout=60
+    )
+    answer = json.loads(ended.stdout.partition(b"\r\n\r\n")[2])
+    assert (ended.returncode, answer["id"], answer["error"]["code"]) == (0, 7, -32602)

@@ -1,0 +1,141 @@
+"""VS Code in a browser: code-server on loopback, driven through Chromium."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from playwright.sync_api import expect, sync_playwright
+
+_QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+_SETTINGS = {
+    "workbench.startupEditor": "none",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "chat.disableAIFeatures": True,
+    "security.workspace.trust.startupPrompt": "never",
+    "editor.minimap.enabled": False,
+    "files.autoSave": "off",
+    "git.enabled": False,
+}
+
+
+class Workbench:
+    def __init__(self, page):
+        self.page = page
+        self.rows = page.locator(".sidebar .customview-tree .monaco-list-row")
+        self.squiggle = page.locator(".monaco-editor .squiggly-warning").first
+
+    def pick(self, text, row=None):
+        """Tries again until the row exists: extensions and the file index come up after the window."""
+        box = self.page.locator(".quick-input-widget input:visible")
+        wanted = self.page.locator(
+            ".quick-input-list .monaco-list-row", has_text=row or text.lstrip(">")
+        ).first
+        for _ in range(30):
+            self.page.keyboard.press("F1")
+            self.page.wait_for_timeout(300)
+            if box.is_visible():
+                box.fill(text)
+                self.page.wait_for_timeout(700)
+                if wanted.is_visible():
+                    break
+        wanted.click()
+
+    def command(self, title):
+        self.pick(f">{title}")
+
+    def open_file(self, name):
+        self.pick(name)
+        expect(self.page.locator(".tab.active")).to_contain_text(name)
+        self.page.locator(".monaco-editor .view-lines").first.click()
+
+    def paste_report(self, text):
+        self.command("bugsieve: Localize bug")
+        self.page.locator(".quick-input-list .monaco-list-row", has_text="Paste a report").click(
+            timeout=300_000
+        )
+        view = self.page.frame_locator("iframe.webview").frame_locator("#active-frame")
+        view.locator("textarea").fill(text)
+        view.locator("button").click()
+
+    def hover_on_squiggle(self):
+        hover = self.page.locator(".monaco-hover:visible", has_text="accepted")
+        for _ in range(30):
+            self.squiggle.wait_for()
+            if box := self.squiggle.bounding_box():
+                self.page.mouse.click(box["x"] + 10, box["y"] + box["height"] / 2)
+                self.page.keyboard.press("Control+K")
+                self.page.keyboard.press("Control+I")
+            self.page.wait_for_timeout(1000)
+            if hover.is_visible():
+                break
+        return hover
+
+    def quick_fix(self, title):
+        self.page.keyboard.press("Escape")
+        self.page.keyboard.press("Control+.")
+        row = self.page.locator(".action-widget .monaco-list-row", has_text=title).first
+        row.wait_for()
+        box = row.bounding_box()
+        self.page.mouse.move(box["x"] + 40, box["y"] + 8, steps=3)  # the menu ignores clicks until it moves
+        self.page.mouse.click(box["x"] + 42, box["y"] + 9)
+
+    def save_until(self, file, text):
+        self.page.keyboard.press("Control+S")
+        deadline = time.monotonic() + 60
+        while file.read_text() != text and time.monotonic() < deadline:
+            self.page.wait_for_timeout(100)
+        assert file.read_text() == text
+
+
+@contextmanager
+def workbench(vsix, folder, home, trusted=True, settings=()):
+    prefix = Path(shutil.which("code-server")).parents[1]
+    entry = prefix / "share/code-server/out/node/entry.js"
+    # conda-forge's wrapper would take the Node on PATH, under which extensions may never start.
+    program = [prefix / "bin/node", entry] if entry.exists() else ["code-server"]
+    program += [
+        "--user-data-dir",
+        home / "editor",
+        "--extensions-dir",
+        home / "extensions",
+        "--config",
+        home / "editor.yaml",
+    ]
+    (home / "editor.yaml").write_text("auth: none\n")
+    for scope, values in (("User", _SETTINGS), ("Machine", dict(settings))):
+        (home / "editor" / scope).mkdir(parents=True, exist_ok=True)
+        (home / "editor" / scope / "settings.json").write_text(json.dumps(values))
+    environment = os.environ | {"EXTENSIONS_GALLERY": "{}", "XDG_DATA_HOME": str(home / "share")}
+    subprocess.run([*program, "--install-extension", vsix], env=environment, check=True)
+    flags = ["--bind-addr", "127.0.0.1:0", "--disable-telemetry", "--disable-update-check", "--disable-proxy"]
+    flags += ["--disable-workspace-trust"] * trusted
+    log = home / "editor.log"
+    with log.open("w") as output:
+        server = subprocess.Popen(
+            [*program, *flags], env=environment, stdout=output, stderr=output, start_new_session=True
+        )
+    try:
+        while not (address := re.search(r"listening on (http://127\.0\.0\.1:\d+)", log.read_text())):
+            assert server.poll() is None, log.read_text()
+            time.sleep(0.1)
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
+            page = browser.new_page(viewport={"width": 1280, "height": 720})
+            page.set_default_timeout(90_000)
+            expect.set_options(timeout=90_000)
+            page.goto(f"{address[1]}/?folder={quote(str(folder))}")
+            page.locator(".explorer-folders-view .monaco-list-row").first.wait_for()
+            try:
+                yield Workbench(page)
+            finally:
+                page.screenshot(path=home / "last.png")
+    finally:
+        os.killpg(server.pid, signal.SIGKILL)
+        server.wait()

@@ -1,4 +1,4 @@
-"""How often the learners and their cascade give the developer's fix, on unseen projects. Run it again to resume."""
+"""How often each learner and the cascade give the developer's fix, on unseen projects. It resumes."""
 
 import json
 from collections.abc import Sequence

@@ -8,7 +8,10 @@ import pytest
 from bugsieve.runtime import WEIGHTS
 from support import EXAMPLE, ROOT, in_class, shop_path
 
-BUGGY = "class A {\n\tint n; // caf\xe9\n\tvoid set(int n) {\n\t\tn = n; /* d\xe9j\xe0 */\n\t}\n\tint get() { return n; }\n}\n"
+BUGGY = (
+    "class A {\n\tint n; // caf\xe9\n\tvoid set(int n) {\n"
+    "\t\tn = n; /* d\xe9j\xe0 */\n\t}\n\tint get() { return n; }\n}\n"
+)
 
 
 @pytest.mark.parametrize(

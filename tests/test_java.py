@@ -22,7 +22,7 @@ def test_methods_of_every_kind_of_class():
 
 @pytest.mark.parametrize("body", ["if (x) {", "int y = ;", "call(1,", '"open'])
 def test_a_broken_method_hides_no_other(body):
-    text = "    void a() {\n        one();\n    }\n    void b() {\n        %s\n    }\n    void c() {\n        two();\n    }"
+    text = "  void a() {\n    one();\n  }\n  void b() {\n    %s\n  }\n  void c() {\n    two();\n  }"
     sound = [method.name for method in Source(in_class(text % body).encode()).methods if not method.broken]
     assert sound == ["a", "c"]
 

@@ -26,7 +26,7 @@ BUGS = {
         "void m(String s) { int p = 0; while (p «<=→<» s.length() && s.charAt(p) == ' ') p++; }",
         "void m(int[] a) { int n = a.length; for (int i = 0; i «<=→<» n; i += 1) if (a[i] > 0) use(i); }",
         "int[] a; void m() { for (int i = 0; i «<=→<» this.a.length; i++) a[i] = 0; }",
-        "void m(int[][] g) { for (int r = 0; r < g.length; r++) for (int c = 0; c «<=→<» g[r].length; c++) use(g[r][c]); }",
+        "void m(int[][] g, int r) { for (int c = 0; c «<=→<» g[r].length; c++) use(g[r][c]); }",
         "void m(B b) { for (int i = 0; i «<=→<» b.all().size(); i++) use(b.all().get(i)); }",
         "void m(int[] a) { for (int i = 0; i < «a.length + 1→a.length»; i++) use(a[i]); }",
         "void m(int[] a) { for (int i = 0; i < a.length«→ - 1»; i++) use(a[i], a[i + 1]); }",
@@ -61,7 +61,7 @@ BUGS = {
         "boolean m(int x, int y) { return x < width && «x→y» < height; }",
         "boolean m(String a, String b) { return a == null || «a→b» == null; }",
         "int x, y; boolean m(A o) { return x == o.x && y == o.«x→y»; }",
-        "boolean m(A a, A b) { return a.getId().equals(b.getId()) && a.getName().equals(b.«getId→getName»()); }",
+        "boolean m(A a, A b) { return a.getX().equals(b.getX()) && a.getY().equals(b.«getX→getY»()); }",
     ],
 }
 
@@ -73,7 +73,8 @@ LOOK_ALIKES = [
     "void m(int[] a) { for (int i = 1; i <= a.length; i++) use(a[i - 1]); }",
     "void m(int[] a, int[] sums) { for (int i = 0; i <= a.length; i++) sums[i] = 0; }",
     "void m(int[] a) { for (int i = 0; i <= a.length; i++) use(i == a.length ? 0 : a[i]); }",
-    "void m(String s) { for (int i = 0; i <= s.length(); i++) { if (i == s.length()) break; use(s.charAt(i)); } }",
+    "void m(String s) { for (int i = 0; i <= s.length(); i++) { if (i == s.length()) break; "
+    "use(s.charAt(i)); } }",
     "void m(String s) { for (int i = 0; i <= s.length(); i++) use(s.substring(i)); }",
     "void m(Map<Integer, A> all) { for (int i = 0; i <= all.size(); i++) use(all.get(i)); }",
     "void m(B row) { for (int i = 1; i <= row.size(); i++) use(row.get(i)); }",
@@ -92,6 +93,7 @@ LOOK_ALIKES = [
     "A a; void m() { if (a == null) { create(); a.start(); } }",
     "void m() { E e = new IllegalStateException(); log(new Exception()); }",
     "@Test void m() { try { new ParseException(null); fail(); } catch (E e) { } }",
+    'A() { new LibraryException(""); }',
     "E m(int n) { return switch (n) { default -> new IOException(); }; }",
     "boolean m(int x, int low, int high) { return x >= low && x <= high; }",
     "boolean m(int w, int h, int maxW, int maxH) { return w <= maxW && w <= maxH && h > 0; }",

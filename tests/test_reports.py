@@ -44,7 +44,7 @@ def test_a_link_keeps_its_file_and_line():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize(
-    "text", ["é", "Le panier échoue à “Cart.add” – déjà vu", "Größe: 5 €\r\nat a.B.c(B.java:1)"]
+    "text", ["é", "Le panier échoue à “Cart.add” … déjà vu", "Größe: 5 €\r\nat a.B.c(B.java:1)"]
 )
 def test_text_is_read_however_it_was_saved(text, encoding):
     assert to_text(text.encode(encoding)) == text
@@ -78,7 +78,7 @@ def test_jiras_csv(delimiter):
 
 
 def test_the_json_of_gh():
-    text = '[{"number": 3, "title": "Slow", "body": null, "createdAt": "1970-01-02T00:00:00Z", "state": "CLOSED"}]'
+    text = '[{"number": 3, "title": "Slow", "body": null, "createdAt": "1970-01-02T00:00:00Z", "id": 1}]'
     assert read_export(text) == [Issue("#3", "Slow", "", 86_400)]
 
 

@@ -38,8 +38,10 @@ _ENTRY = re.compile(r"^([\w.-]+) *[=:] *([^\\\n]+)$", re.MULTILINE)
 _FRAMES = (
     "{}",
     'I get "{}"',
-    "Error after the upgrade\nSince yesterday the log fills up with this:\n```\n2024-01-02 10:11:12 ERROR {}\n```",
-    "Unexpected message\nOur users see the following, although nothing has changed on our side.\n{}\nAny idea why?",
+    "Error after the upgrade\nSince yesterday the log fills up with this:\n"
+    "```\n2024-01-02 10:11:12 ERROR {}\n```",
+    "Unexpected message\nOur users see the following, although nothing has changed on our side.\n"
+    "{}\nAny idea why?",
     "Fehler beim Start\nWir bekommen immer diese Meldung: {}",
 )
 

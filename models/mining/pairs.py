@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 from tree_sitter import Node
 
+from bugsieve.folders import write_whole
 from bugsieve.java.parser import ancestors, parts
 from bugsieve.java.source import Method, Source
 
@@ -40,9 +41,7 @@ def read_pairs(path: Path) -> Iterator[Pair]:
 
 def write_pairs(path: Path, pairs: list[Pair]) -> None:
     """The file appears whole or not at all, so that an interrupted run can resume."""
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(gzip.compress(msgspec.json.Encoder().encode_lines(pairs), 3))
-    partial.replace(path)
+    write_whole(path, gzip.compress(msgspec.json.Encoder().encode_lines(pairs), 3))
 
 
 def changed_methods(old: Source, new: Source) -> list[tuple[Method, Method]]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
+from bugsieve.folders import write_whole
 from bugsieve.java.source import Method
 from bugsieve.repair.candidates import Candidate
 from bugsieve.repair.learners.neural import NeuralLearner
@@ -56,7 +57,6 @@ def record(listed: Sequence[Case], folders: Mapping[str, Path], cache: Path) -> 
             started = process_time()
             known[key] = Recorded(name, learner.propose(case.method, None), process_time() - started)
             if done % _SAVE_EVERY == 0 or done == len(missing):
-                path.with_suffix(".partial").write_bytes(pickle.dumps(known))
-                path.with_suffix(".partial").replace(path)
+                write_whole(path, pickle.dumps(known))
         columns.append([known[key] for key in keys])
     return [dict(zip(folders, row, strict=True)) for row in zip(*columns, strict=True)]

@@ -31,9 +31,9 @@ class Settings:
 
 LEARNERS = {
     "edit": Settings("edit", output="edits", decoder_layers=2),
-    "st": Settings("st"),
-    "at": Settings("at", tree=True),
-    "sr": Settings("sr", recurrent=True, encoder_layers=1),
+    "st": Settings("st", dropout=0.25),
+    "at": Settings("at", tree=True, dropout=0.25),
+    "sr": Settings("sr", recurrent=True, encoder_layers=1, dropout=0.25),
 }
 
 

@@ -8,6 +8,7 @@ import click
 import numpy as np
 
 from bugsieve.arrays import Flags, Floats, Ints, best
+from bugsieve.folders import write_whole
 from bugsieve.localize.evidence import Evidence
 from bugsieve.localize.query import build_query
 from bugsieve.localize.report import parse_report
@@ -53,6 +54,10 @@ def collect(data: Path, clones: Path, name: str, limit: int) -> list[Example]:
     return examples
 
 
+def write_examples(path: Path, examples: list[Example]) -> None:
+    write_whole(path, pickle.dumps(list(map(tuple, examples))))
+
+
 def read_examples(folder: Path, held_out: bool) -> dict[str, list[Example]]:
     paths = [path for path in sorted(folder.glob("*.pickle")) if is_held_out(path.stem) == held_out]
     return {path.stem: [Example(*row) for row in pickle.loads(path.read_bytes())] for path in paths}
@@ -67,8 +72,7 @@ def main(data: Path, clones: Path, out: Path, limit: int) -> None:
     out.mkdir(parents=True, exist_ok=True)
     for name in (*GENLOC, *UNCOUNTED):
         if not (path := out / f"{name}.pickle").exists() and (examples := collect(data, clones, name, limit)):
-            path.with_suffix(".partial").write_bytes(pickle.dumps(list(map(tuple, examples))))
-            path.with_suffix(".partial").replace(path)
+            write_examples(path, examples)
             click.echo(f"{name}: {len(examples)} reports", err=True)
 
 

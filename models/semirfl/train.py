@@ -84,7 +84,7 @@ def scores(
 
 
 def _sample(network: Network, example: Example, random: np.random.Generator) -> tuple[list[int], Tensor]:
-    """Some fixed files and some that fool the plain ranking, and the log of each one's chance of being drawn."""
+    """Some fixed files and some that fool the plain ranking, with the log of each one's chance."""
     read = np.array(list(example.statements))
     right, wrong = read[example.fixed[read]], read[~example.fixed[read]]
     odds = (network.plain(torch.from_numpy(example.inputs[wrong]))[:, 0].double() * 0.7).softmax(0).numpy()

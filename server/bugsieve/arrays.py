@@ -50,8 +50,8 @@ def maxima(groups: Ints, values: Floats | Ints, size: int) -> Floats:
 
 def best(scores: Floats, count: int) -> Ints:
     """The places of the highest scores, highest first. Of equal scores the earlier wins."""
-    if count >= len(scores):
-        return np.argsort(-scores, kind="stable")
+    if count >= len(scores) or len(scores) < 200:
+        return np.argsort(-scores, kind="stable")[:count]
     high = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
     return high[np.argsort(-scores[high], kind="stable")[:count]]
 

@@ -82,8 +82,6 @@ def _check(file: tuple[Path, Settings]) -> _Checked:
     except InputError as error:
         return _Checked([], 0, [f"{path}: {str(error).removeprefix(f'{path}: ')}"])
     outcomes = ((method, _repairer(settings).findings(method)) for method in methods)
-    broken = [
-        f"{path}:{method.line}: {method.name} has a syntax error" for method in methods if method.broken
-    ]
+    broken = [f"{path}:{method.line}: {method.name} cannot be parsed" for method in methods if method.broken]
     findings = [reported(path, method, outcome) for method, outcome in outcomes if outcome.fixes]
     return _Checked(findings, len(methods) - len(broken), broken)

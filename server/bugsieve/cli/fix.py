@@ -55,7 +55,7 @@ def _methods(path: Path, line: int | None) -> list[Method]:
         complain(f"{path} has no Java method")
     for method in source.methods:
         if method.broken:
-            complain(f"skipped {method.name} on line {method.line}, which has a syntax error")
+            complain(f"skipped {method.name} on line {method.line}, which cannot be parsed")
     return [method for method in source.methods if not method.broken]
 
 

@@ -1,6 +1,7 @@
 """What the index keeps of one file's content. Each result is bytes, as the cache stores it."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -101,6 +102,7 @@ def outline_bytes(data: bytes) -> bytes:
     return pack([len(keys), len(rows)]) + keys.tobytes() + pack(rows) + b" ".join(names)
 
 
+@lru_cache(3000)
 def read_outline(stored: bytes) -> Outline:
     keys, cells = unpack(stored[:8]).tolist()
     table = 8 + 8 * keys

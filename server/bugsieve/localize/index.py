@@ -102,7 +102,8 @@ class Index:
             tree.scan(self._watch)
             self._head = self.repository.resolve("HEAD") if self.repository else None
         unsaved = {path: data for path, data in (buffers or {}).items() if path in tree.blobs}
-        blobs = tree.blobs | {path: content_id(data) for path, data in unsaved.items()}
+        edited = {path: content_id(data) for path, data in unsaved.items()}
+        blobs = tree.blobs if edited.items() <= tree.blobs.items() else tree.blobs | edited
         notes = [f"Skipped {path}: larger than {MAX_SOURCE_BYTES >> 20} MB." for path in tree.oversized]
 
         def read(paths: list[str]) -> Iterator[bytes | None]:

@@ -55,8 +55,12 @@ def build_query(report: Report) -> Query:
     prose = report.prose.encode(errors="replace")
     frames = dict.fromkeys((f.path.rpartition("/")[2], f.method) for f in report.frames[:MAX_FRAMES])
     traced = [packed_terms(f"{name} {method}".encode(errors="replace")) for name, method in frames]
-    texts = [_prose_terms(report.title.encode(errors="replace")), _prose_terms(prose[:_LEAD])]
-    texts += [_prose_terms(prose) + pack([*phrases(prose), *map(key_term, _KEY.findall(prose))]), *traced]
+    whole = _prose_terms(prose)
+    texts = [
+        _prose_terms(report.title.encode(errors="replace")),
+        _prose_terms(prose[:_LEAD]) if prose[_LEAD:] else whole,
+    ]
+    texts += [whole + pack([*phrases(prose), *map(key_term, _KEY.findall(prose))]), *traced]
     ids, places = np.unique(unpack(b"".join(texts)), return_inverse=True)
     sizes = [len(text) // 4 for text in texts]
     title, lead, body, stack = np.split(places, np.cumsum(sizes[:3]))

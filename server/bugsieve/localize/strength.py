@@ -6,7 +6,7 @@ from bugsieve.arrays import Flags, Ints
 from bugsieve.localize.evidence import Evidence
 from bugsieve.localize.postings import Hits
 
-_ENOUGH, _SOME, _LEAST_SHARE = 2.5, 0.6, 0.4
+_ENOUGH, _SOME, _LEAST_SHARE = 2.0, 0.5, 0.4
 
 
 def is_weak(evidence: Evidence, leaders: Ints) -> bool:

@@ -29,7 +29,7 @@ class Cascade:
     def stages(self, method: Method, wanted: int, line: int | None = None) -> Iterator[Outcome]:
         """The outcome so far, after each stage. `line` is where the user suspects the bug."""
         if method.broken:
-            raise InputError(f"{method.name} on line {method.line} has a syntax error")
+            raise InputError(f"{method.name} on line {method.line} cannot be parsed")
         hint, pool = _hint(method, line), Pool(method, validate=self._confidence is not None)
         trace: list[Stage] = []
         for learner in self.learners:

@@ -58,7 +58,7 @@ class History:
         }
 
     def trust(self, signals: Sequence[str]) -> Floats | float:
-        """How far each signal counts. Among a few commits, some file is always the busiest or the most alike."""
+        """How far each signal counts. Among a few commits, some file is always the busiest or most alike."""
         if (length := len(self._snapshot.past.rows) / _ENOUGH_COMMITS) >= 1:
             return 1.0
         shared = self._words.total(self._query.telling.astype(np.float64)).max(initial=0)

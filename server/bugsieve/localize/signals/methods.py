@@ -1,5 +1,7 @@
 """How well each method of the candidates matches the report, and what that says of its file."""
 
+from functools import cached_property
+
 import numpy as np
 
 from bugsieve.arrays import Floats, Ints, maxima, owners, relative, totals
@@ -107,8 +109,11 @@ class Methods:
     def of_file(self, place: int) -> slice:
         return slice(self.starts[place], self.starts[place] + len(self.outlines[place].columns))
 
+    @cached_property
+    def _table(self) -> Floats:
+        return np.array([*self.scores.values(), self._columns[:, 4]], np.float32)
+
     def inputs(self, place: int) -> Floats:
         """What the method ranker sees of one file's methods."""
-        own = self.of_file(place)
-        table = np.column_stack([*(score[own] for score in self.scores.values()), self._columns[own, 4]])
-        return np.hstack([np.log1p(table), relative(table)]).astype(np.float32)
+        table = self._table[:, self.of_file(place)].T
+        return np.hstack([np.log1p(table), relative(table)])

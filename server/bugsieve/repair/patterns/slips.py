@@ -51,11 +51,16 @@ def _unthrown_exception(code: Code, node: Node) -> Iterator[Finding]:
         switch = next(outer for outer in around(holder) if outer.type == "switch_expression")
         if switch.parent is None or switch.parent.type != "block":
             return
-    # A test of the constructor makes one just to see whether that fails.
-    tests = code.method.name.startswith("test") or "Test" in code.method.words[:8]
+    # A test makes one to see whether that fails, and a constructor to see whether its class loads.
+    words = code.method.words
+    probes = (
+        code.method.name.startswith("test")
+        or "Test" in words[:8]
+        or code.method.node.type != "method_declaration"
+    )
     guarded = any(outer.type in ("if_statement", "catch_clause", "switch_block") for outer in around(node))
     in_lambda = holder.parent is not None and holder.parent.type == "lambda_expression"
-    if guarded or not (tests or in_lambda):
+    if guarded or not (probes or in_lambda):
         yield Finding(node, f"The `{name}` is created but never thrown.", [code.before(node, "throw")])
 
 

@@ -19,15 +19,15 @@ from bugsieve.java.windows import INPUT_FORMAT, Window, cut, spans
 from bugsieve.repair.beam import Decoder
 from bugsieve.repair.learners.neural import DECODER, ENCODER, WORDS, Exported
 from bugsieve.repair.outputs import OUTPUTS
-from export.graphs import largest_difference, quantize, trace
+from export.graphs import quantize, trace
 from export.manifest import write_model
 from models.repair import checkpoints
 from models.repair.eager import read
 from models.repair.network import Network
 
 SAMPLE = Path(__file__).parents[1] / "examples" / "library" / "src" / "main" / "java" / "library"
-FLOAT_TOLERANCE, INT8_TOLERANCE = 1e-3, 0.15
-"""For the difference in any one probability."""
+FLOAT_TOLERANCE, INT8_TOLERANCE = 1e-4, 0.05
+"""For the share of the probability that goes elsewhere than in PyTorch, in the average step."""
 
 
 def _windows(network: Network) -> list[Window]:
@@ -77,7 +77,8 @@ def export(checkpoint: Path, out: Path, name: str | None = None, int8: bool = Tr
     settings: dict[str, Any] = asdict(network.settings) | {"cache_shape": network.decoder.cache_shape}
     windows, output = _windows(network), network.settings.output
     expected = [_chances(lambda window: read(network, window), window, output) for window in windows]
-    figures = {"validation_loss": round(stored["loss"], 3), "cpu_minutes": round(stored["seconds"] / 60, 1)}
+    figures = {"cpu_minutes": round(stored["seconds"] / 60, 1)}
+    figures |= {"validation_loss": round(stored["loss"], 3)} if stored["loss"] else {}
 
     def write(folder: Path, graphs: dict[str, bytes]) -> None:
         files = graphs | {WORDS: msgspec.json.encode(network.vocabulary.words)}
@@ -90,7 +91,10 @@ def export(checkpoint: Path, out: Path, name: str | None = None, int8: bool = Tr
             write(Path(folder), graphs)
             exported = Exported(Path(folder))
         found = (_chances(exported.read, window, output) for window in windows)
-        figures[f"parity_{kind}"] = difference = round(max(map(largest_difference, found, expected)), 6)
+        moved = np.hstack(
+            [np.abs(ours - theirs).sum(1) / 2 for ours, theirs in zip(found, expected, strict=True)]
+        )
+        figures[f"parity_{kind}"] = difference = round(float(moved.mean()), 6)
         if not difference <= tolerance:
             raise click.ClickException(f"the {kind} graph differs from PyTorch by {difference}")
 

@@ -18,13 +18,15 @@ from models.localize import examples, train
 from models.localize.reports import FOLDS, uncounted
 from models.semirfl import examples as semirfl_examples
 from models.semirfl import train as semirfl_train
-from support import Project
+from support import Project, in_class
 
 THINGS = "anchor basket candle drum engine feather garden hammer island jacket kettle ladder".split()
 
 
 def source(thing, value):
-    return f"class {thing.title()} {{\n int {thing}Weight() {{ return {value}; }}\n void paint{thing.title()}() {{ brush(); }}\n}}"
+    return in_class(
+        f"int {thing}Weight() {{ return {value}; }}\nvoid paint() {{ }}", f"class {thing.title()}"
+    )
 
 
 @pytest.fixture(scope="module")

@@ -83,7 +83,17 @@ def test_from_mining_to_a_served_fix(mined, learner, tmp_path, cli, project):
 
 
 def test_a_team_fine_tunes_the_shipped_weights(mined, tmp_path, cli, project):
-    module("models.repair.train", "edit", mined, tmp_path / "own.pt", "--start", "shipped", "--steps", 20)
+    module("models.mining.own", *(mined.parent / "origin" / "team").iterdir(), tmp_path / "fixes")
+    module(
+        "models.repair.train",
+        "edit",
+        tmp_path / "fixes",
+        tmp_path / "own.pt",
+        "--start",
+        "shipped",
+        "--steps",
+        20,
+    )
     module("export.learner", tmp_path / "own.pt", tmp_path / "own", "--name", "team")
     cli("learners", "add", tmp_path / "own")
     assert [one["name"] for one in cli("learners", "--json").json["learners"]][:3] == [
@@ -141,7 +151,8 @@ def test_the_cleaning_rules():
         return text.split()
 
     assert rules.is_formatting(
-        words("void m ( ) { if ( a ) b ( ) ; }"), words("@ Override void m ( ) { if ( a ) { b ( ) ; } }")
+        words("void m ( ) { if ( a ) b ( ) ; c ( ) ; }"),
+        words("@ Override void m ( ) { if ( a ) { b ( ) ; } c ( ) ; }"),
     )
     assert rules.is_rename(words("int a = b ; f ( a ) ;"), words("int c = b ; f ( c ) ;"), {"a"})
     assert not rules.is_rename(words("int a = b ; f ( a ) ;"), words("int a = b ; f ( b ) ;"), {"a"})

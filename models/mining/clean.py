@@ -18,7 +18,7 @@ from models.mining import rules
 from models.mining.fixes import Fix, write_fixes
 from models.mining.mine import pairs_file
 from models.mining.pairs import Pair, read_pairs
-from models.mining.projects import PROJECTS, Project, read_projects
+from models.mining.projects import PROJECTS, Project, read_projects, write_projects
 
 SPLITS = ("test", "valid", "train")
 """Of duplicates the first in this order stays, so that training never sees a held-out fix."""
@@ -103,6 +103,20 @@ def clean(
             yield project.split, rule or "kept", fix
 
 
+def write_clean(mined: Path, out: Path, projects: list[Project], benchmarks: Path | None, jobs: int) -> None:
+    """Prints how many pairs each rule dropped, and how many each split kept."""
+    counts: Counter[str] = Counter()
+    kept: dict[str, list[Fix]] = {split: [] for split in SPLITS}
+    for split, rule, fix in clean(mined, projects, benchmarks, jobs):
+        counts[rule] += 1
+        kept[split] += [fix] if fix else []
+    out.mkdir(parents=True, exist_ok=True)
+    for split, fixes in kept.items():
+        write_fixes(out, split, fixes)
+    write_projects(out / "projects.tsv", projects)
+    click.echo(json.dumps(dict(counts) | {split: len(fixes) for split, fixes in kept.items()}, indent=1))
+
+
 @click.command(help=__doc__)
 @click.argument("mined", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
@@ -110,17 +124,7 @@ def clean(
 @click.option("--benchmarks", type=click.Path(exists=True, path_type=Path), help="BFP and CodRep's folder.")
 @click.option("--jobs", default=1, help="Repositories cleaned at once.")
 def main(mined: Path, out: Path, projects: Path, benchmarks: Path | None, jobs: int) -> None:
-    listed = read_projects(projects)
-    counts: Counter[str] = Counter()
-    kept: dict[str, list[Fix]] = {split: [] for split in SPLITS}
-    for split, rule, fix in clean(mined, listed, benchmarks, jobs):
-        counts[rule] += 1
-        kept[split] += [fix] if fix else []
-    out.mkdir(parents=True, exist_ok=True)
-    for split, fixes in kept.items():
-        write_fixes(out, split, fixes)
-    (out / "projects.tsv").write_bytes(projects.read_bytes())
-    click.echo(json.dumps(dict(counts) | {split: len(fixes) for split, fixes in kept.items()}, indent=1))
+    write_clean(mined, out, read_projects(projects), benchmarks, jobs)
 
 
 if __name__ == "__main__":

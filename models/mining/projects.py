@@ -3,7 +3,7 @@
 import csv
 import subprocess
 import tempfile
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 
 from bugsieve.errors import InputError
@@ -25,6 +25,13 @@ class Project:
 def read_projects(path: Path = PROJECTS) -> list[Project]:
     with path.open(newline="") as lines:
         return [Project(**row) for row in csv.DictReader(lines, delimiter="\t")]
+
+
+def write_projects(path: Path, projects: list[Project]) -> None:
+    with path.open("w", newline="") as lines:
+        csv.writer(lines, delimiter="\t").writerows(
+            [[field.name for field in fields(Project)], *map(astuple, projects)]
+        )
 
 
 def folder_name(name: str) -> str:

@@ -5,6 +5,7 @@ import time
 from dataclasses import asdict, replace
 from itertools import islice
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import click
@@ -43,6 +44,19 @@ def _loss(network: nn.Module, batch: Batch, device: torch.device) -> torch.Tenso
     return losses.sum() / len(losses)
 
 
+def _rate(settings: Settings, step: int) -> float:
+    """It warms up, holds for a third of the run, and then falls."""
+    warmth = step / min(100, settings.steps / 10)
+    return settings.rate * min(warmth, 1, 0.01 + 1.5 * (1 - step / settings.steps))
+
+
+def _validation(data: Path, network: Network) -> list[Batch]:
+    if not (fixes := list(filter(learnable, read_fixes(data, "valid")))):
+        return []
+    examples = Examples(fixes, network.vocabulary, replace(network.settings, dropout=0, seed=0))
+    return list(islice(examples.batches(), _VALIDATION_BATCHES))
+
+
 def train(data: Path, out: Path, settings: Settings, origin: Path | None = None) -> Network:
     """The checkpoint `origin` gives the vocabulary, and every weight that fits."""
     rank, local = int(os.environ.get("RANK", 0)), int(os.environ.get("LOCAL_RANK", 0))
@@ -73,43 +87,33 @@ def train(data: Path, out: Path, settings: Settings, origin: Path | None = None)
         distributed.init_process_group()
         wrapped = nn.parallel.DistributedDataParallel(network, find_unused_parameters=True)
 
-    held_out = Examples(
-        [*filter(learnable, read_fixes(data, "valid"))] or fixes,
-        network.vocabulary,
-        replace(settings, dropout=0, seed=0),
-    )
-    validation = list(islice(held_out.batches(), _VALIDATION_BATCHES))
-    projects = [
-        asdict(project) for project in read_projects(data / "projects.tsv") if project.split == "train"
-    ]
-    projects += [project for project in inherited.get("projects", ()) if project not in projects]
+    listed = [asdict(project) for project in read_projects(data / "projects.tsv") if project.split == "train"]
+    projects = listed + [project for project in inherited.get("projects", ()) if project not in listed]
+    validation = _validation(data, network)
     done, spent, recent = stored.get("step", 0), stored.get("seconds", 0.0) - time.process_time(), 0.0
     batches = islice(Examples(fixes, network.vocabulary, settings).batches(done, rank), settings.steps - done)
-    for step, batch in enumerate(
-        tqdm(batches, settings.name, settings.steps, initial=done, disable=rank > 0, mininterval=10), done + 1
-    ):
+    progress = tqdm(batches, settings.name, settings.steps, initial=done, disable=rank > 0, mininterval=10)
+    for step, batch in enumerate(progress, done + 1):
         loss = _loss(wrapped, batch, device)
         loss.backward()  # type: ignore[no-untyped-call]
         nn.utils.clip_grad_norm_(network.parameters(), 5.0)
         for optimizer in optimizers:
-            warm = step / min(100, settings.steps / 10)
-            optimizer.param_groups[0]["lr"] = settings.rate * min(
-                warm, 1, 0.01 + 1.5 * (1 - step / settings.steps)
-            )
+            optimizer.param_groups[0]["lr"] = _rate(settings, step)
             optimizer.step()
             optimizer.zero_grad()
         recent += (loss.item() - recent) * max(0.01, 1 / (step - done))
         if rank == 0 and (step % _CHECK_EVERY == 0 or step == settings.steps):
             with torch.no_grad():
-                valid = sum(_loss(network, one, device).item() for one in validation) / len(validation)
-            tqdm.write(f"step {step}: loss {recent:.3f}, on validation {valid:.3f}")
-            states, seconds = (
-                [optimizer.state_dict() for optimizer in optimizers],
-                spent + time.process_time(),
-            )
-            checkpoints.save(
-                out, network, optimizers=states, step=step, seconds=seconds, loss=valid, projects=projects
-            )
+                losses = [_loss(network, one, device).item() for one in validation]
+            valid = fmean(losses) if losses else None
+            tqdm.write(f"step {step}: loss {recent:.3f}" + (f", on validation {valid:.3f}" if valid else ""))
+            reached = {
+                "step": step,
+                "seconds": spent + time.process_time(),
+                "loss": valid,
+                "projects": projects,
+            }
+            checkpoints.save(out, network, optimizers=[one.state_dict() for one in optimizers], **reached)
     if distributed.is_initialized():
         distributed.destroy_process_group()
     return network

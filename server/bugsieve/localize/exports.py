@@ -12,6 +12,7 @@ from bugsieve.errors import InputError
 from bugsieve.localize.issues import Issue
 
 MAX_EXPORT_BYTES = 500_000_000
+_HEADER = re.compile(r"^(?=.*\bkey\b).*\bsummary\b", re.IGNORECASE | re.MULTILINE)
 _GH = "`gh issue list --state all --limit 5000 --json number,title,body,createdAt`"
 
 
@@ -35,9 +36,9 @@ def _from_github(text: str) -> list[Issue]:
 
 
 def _from_jira(text: str) -> list[Issue]:
-    """JIRA lets its user choose the delimiter, and Excel may put a line that names it first."""
+    """JIRA lets its user choose the delimiter, and a spreadsheet may put rows above the header."""
     csv.field_size_limit(MAX_EXPORT_BYTES)
-    text = re.sub(r"\Asep=.\r?\n", "", text.lstrip())
+    text = text[header.start() :] if (header := _HEADER.search(text, 0, 100_000)) else ""
     delimiter = max(",;\t|", key=text.partition("\n")[0].count)
     try:
         rows = csv.DictReader(io.StringIO(text, newline=""), delimiter=delimiter, restval="", strict=True)

@@ -6,10 +6,11 @@ import pytest
 
 from bugsieve.java.edits import apply
 from bugsieve.java.source import Source
+from bugsieve.repair.learners.pattern import RULES
 from bugsieve.repair.repairer import Repairer
 from bugsieve.repair.silence import suppression
 from bugsieve.settings import Settings
-from support import in_class, last_method
+from support import ROOT, in_class, last_method
 
 BUGS = {
     "self-assignment": [
@@ -63,9 +64,80 @@ BUGS = {
         "int x, y; boolean m(A o) { return x == o.x && y == o.«x→y»; }",
         "boolean m(A a, A b) { return a.getX().equals(b.getX()) && a.getY().equals(b.«getX→getY»()); }",
     ],
+    "ignored-result": [
+        "void m(String s) { «→s = »s.trim(); use(s); }",
+        "BigDecimal sum; void m(BigDecimal n) { «→sum = »sum.add(n); }",
+    ],
+    "stray-semicolon": ["void m() { if (a)«;→» { b(); } }", "void m() {\n if (a)«;→»\n  b();\n}"],
+    "lost-increment": ["void m(int i) { «i = →»i++; }"],
+    "reversed-operator": ["void m(int i) { i «=+→+=» 2; }"],
+    "assignment-as-condition": ["void m(boolean on) { if (on «=→==» true) a(); }"],
+    "string-identity": ['boolean m(String s) { return «s != "a"→!"a".equals(s)»; }'],
+    "boxed-identity": ["boolean m(Long a, Long b) { return «a == b→java.util.Objects.equals(a, b)»; }"],
+    "nan-comparison": ["boolean m(double d) { return «d == Double.NaN→Double.isNaN(d)»; }"],
+    "self-comparison": ["int n; boolean equals(Object o) { A that = (A) o; return n == «this.n→that.n»; }"],
+    "impossible-condition": [
+        "boolean m(char c) { return c != 'a' «||→&&» c != 'b'; }",
+        "boolean m(K k) { return k == K.ONE «&&→||» k == K.TWO; }",
+        "boolean m(int i, int[] a) { return i < 0 «&&→||» i >= a.length; }",
+    ],
+    "negative-size": ["boolean m(List<A> all) { return all.size() «>=→>» 0; }"],
+    "rounded-too-late": ["double m(int n, int page) { return Math.ceil(«→(double) »n / page); }"],
+    "truncated-fraction": ["double m(double x) { return «1→1.0» / 2 * x; }"],
+    "constant-overflow": ["long m() { return «30→30L» * 24 * 3600 * 1000; }"],
+    "shift-too-far": [
+        "long m() { return «1→1L» << 40; }",
+        "long m(byte[] b) { return «→(long) »(b[0] & 0xff) << 32; }",
+    ],
+    "truncated-random": ["int m(int n) { return (int) «→(»Math.random() * n«→)»; }"],
+    "wrong-counter": [
+        "void m() { for (int i = 0; i < n; i++) for (int j = 0; j < n; «i→j»++) a(); }",
+        "void m() { for (int i = 0; i < n; i++) for (int j = 0; «i→j» < n; j++) a(); }",
+    ],
+    "wrong-direction": ["void m(int n) { for (int i = n - 1; i >= 0; i«++→--») a(i); }"],
+    "array-as-object": [
+        "boolean m(int[] a, int[] b) { return «a.equals(b)→java.util.Arrays.equals(a, b)»; }"
+    ],
+    "literal-as-regex": ['Object m(String s) { return s.split("«→\\\\»."); }'],
+    "wrong-placeholder": ['String m(int n) { return String.format("«{}→%s» left", n); }'],
+    "date-pattern": ['Object m() { return new SimpleDateFormat("«YYYY→yyyy»-MM-dd HH:«MM→mm»"); }'],
+    "char-as-capacity": ["Object m() { return new StringBuilder(«'['→\"[\"»); }"],
+    "locked-again": ["void m() { l.lock(); try { a(); } finally { l.«lock→unlock»(); } }"],
+    "endless-recursion": ["int size; int getSize() { return «getSize()→size»; }"],
+    "wrong-parameter": ["int w, h; A(int w, int h) { this.w = w; this.h = «w→h»; }"],
+    "swapped-arguments": [
+        "void log(A user, A key) { } void m(A user, A key) { log(«key, user→user, key»); }"
+    ],
+    "eager-null-check": ["boolean m(String s) { return s != null «&→&&» s.isEmpty(); }"],
 }
 
 LOOK_ALIKES = [
+    "void m(List<A> all, StringBuilder text) { all.add(a); text.replace(0, 1, b); }",
+    "void m(String s) { try { s.substring(4); } catch (E e) { fail(); } }",
+    "void m() {\n while (next());\n done();\n}",
+    "void m(int i, int j) { j = i++; i = ++i; i = +2; }",
+    "void m(boolean on) { while (on = next()) a(); }",
+    'boolean m(String s) { return s.intern() == "a"; }',
+    "boolean m(Long a, Long b, long c) { return a == c || a == b || a.equals(b); }",
+    "boolean m(double d) { return d != d || d == Double.MAX_VALUE; }",
+    "double d; boolean equals(A o) { return d != d && o.d != o.d; }",
+    "boolean m(R in, int k) { return in.read() == 1 && in.read() == 2 || k == FIRST && k == DEFAULT; }",
+    "boolean m(Stream in) { return in.size() >= 0; }",
+    "double m(int n, double page) { return Math.ceil(n / page) + n * 1 / 2; }",
+    "long m(long n) { return 30L * 24 * 3600 * 1000 + (n << 40) + (n & 0xff) << 32; }",
+    "int m(int n) { return (int) (Math.random() * n); }",
+    "void m() { for (int i = 0; i < n; i++) for (int j = 0; i < n; j++) i += step(j); }",
+    "void m() { for (int i = 0; i >= 0; i++) a(i); }",
+    "boolean m(int[] a, Object b) { return a.equals(b); }",
+    'Object m(String s, Splitter on) { return s.replaceAll(".", "*") + on.split("."); }',
+    'String m(int n) { return String.format("{} holds %d", n); }',
+    'Object m() { return new SimpleDateFormat("YYYY-ww"); }',
+    "Object m() { return new StringBuilder(16).append('['); }",
+    "void m() { l.unlock(); try { a(); } finally { l.lock(); } }",
+    "int size; int getSize() { return inner.getSize(); }",
+    "int w, h; A(int w, int h) { this.w = h; this.h = w; }",
+    "void add(A left, A right) { } void m(A left, A right) { add(right, left); }",
+    "boolean m(String s, String t) { return s != null & t.isEmpty(); }",
     "int n; void m(int n) { this.n = n; }",
     "void m(A o) { o.n = n; n += n; }",
     "void m(int n) { n = n; }",
@@ -111,6 +183,11 @@ def test_a_bug_gets_its_fix_and_the_fix_no_finding(rule, text):
     wrong, right = (re.sub("«(.*?)→(.*?)»", side, text) for side in (r"\1", r"\2"))
     assert [(fix.rule, fix.fixed) for fix in findings(wrong)] == [(rule, last_method(right).data)]
     assert findings(right) == []
+
+
+def test_every_rule_is_tested_and_in_the_manual():
+    manual = (ROOT / "docs" / "fixing.md").read_text()
+    assert {rule.name for rule in RULES} == set(BUGS) == {rule for rule in BUGS if f"| `{rule}` |" in manual}
 
 
 @pytest.mark.parametrize("text", LOOK_ALIKES)

@@ -66,7 +66,7 @@ def _smallest(old: Sequence[str], hunk: Hunk) -> Iterator[Hunk]:
 def _trimmed(data: bytes, edit: TextEdit) -> TextEdit:
     """Without the spaces that it would only write again."""
     start, end, new = edit
-    while start < end and new[:1] in (b" ", b"\t") and data[start] == new[0]:
+    while start < end and new[:1].isspace() and data[start] == new[0]:
         start, new = start + 1, new[1:]
     while start < end and new[-1:] in (b" ", b"\t") and data[end - 1] == new[-1]:
         end, new = end - 1, new[:-1]

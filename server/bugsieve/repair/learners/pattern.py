@@ -6,10 +6,21 @@ from bugsieve.errors import InputError
 from bugsieve.java.parser import find
 from bugsieve.java.source import Method
 from bugsieve.repair.candidates import Candidate
-from bugsieve.repair.patterns import bounds, copies, nulls, slips
+from bugsieve.repair.patterns import (
+    arithmetic,
+    bounds,
+    comparisons,
+    copies,
+    library,
+    loops,
+    members,
+    nulls,
+    slips,
+)
 from bugsieve.repair.patterns.rule import Code, Rule
 
-RULES = [*bounds.RULES, *copies.RULES, *nulls.RULES, *slips.RULES]
+_MODULES = (arithmetic, bounds, comparisons, copies, library, loops, members, nulls, slips)
+RULES: list[Rule] = [rule for module in _MODULES for rule in module.RULES]
 _CONFIDENCE, _OF_ALTERNATIVE = 0.95, 0.3
 """Set by convention: a rule's first fix passes the `unsure` filter, and its others are guesses."""
 

@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from bugsieve.java.flow import around, facts_at, holds, operator
 from bugsieve.java.parser import child, find
+from bugsieve.java.scope import unwrap
 from bugsieve.repair.patterns.rule import Code, Finding, Rule, is_plain, negated, readings
 
 _NOTHING_THERE = re.compile(
@@ -83,4 +84,17 @@ def _handles_null(code: Code, guard: Node, use: Node, value: Node) -> bool:
     return complains or any(any(_uses(code, branch, value)) for branch in others)
 
 
-RULES = [Rule("useless-null-check", ("binary_expression",), _useless_null_check)]
+def _eager_null_check(code: Code, node: Node) -> Iterator[Finding]:
+    if (joiner := operator(node)) not in ("&", "|"):
+        return
+    for left, sign, right in readings(unwrap(child(node, "left"))):
+        guards = right.type == "null_literal" and sign == ("!=" if joiner == "&" else "==")
+        if guards and (use := next(_uses(code, child(node, "right"), left), None)):
+            reason = f"`{joiner}` runs `{code.text(use)}` even when `{code.text(left)}` is null."
+            yield Finding(node, reason, [code.replace(child(node, "operator"), 2 * joiner)])
+
+
+RULES = [
+    Rule("useless-null-check", ("binary_expression",), _useless_null_check),
+    Rule("eager-null-check", ("binary_expression",), _eager_null_check),
+]

@@ -26,6 +26,18 @@ class Finding(NamedTuple):
 class Code(Scope):
     """A method as the rules see it."""
 
+    @property
+    def is_test(self) -> bool:
+        """A test does odd things on purpose."""
+        head = self.source.data[self.method.start : self.method.name_node.end_byte]
+        return self.method.name.startswith("test") or b"Test" in head
+
+    def library(self, qualified: str) -> list[str]:
+        """The tokens that name a class of the JDK here."""
+        package, _, name = qualified.rpartition(".")
+        imported = f"import{qualified};" in self.imports or f"import{package}.*;" in self.imports
+        return [name] if imported else qualified.replace(".", " . ").split()
+
     def text(self, node: Node) -> str:
         return " ".join(self.source.text(node).split())
 

@@ -19,6 +19,7 @@ BUGGY = (
     [
         (["localize", "missing.txt"], "", "missing.txt"),
         (["localize", "-"], " \n", "empty"),
+        (["localize", "-"], "Cart".encode("utf-16-le"), "UTF-16"),
         (["localize", "-"], "x" * 10_000_001, "larger than 10 MB"),
         (["localize", "-", "--at", "nowhere"], "Cart", "unknown revision: nowhere"),
         (["localize", "-", "--at", "--all"], "Cart", "unknown revision"),

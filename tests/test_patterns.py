@@ -195,6 +195,13 @@ def test_correct_code_is_left_alone(text):
     assert findings(text) == []
 
 
+def test_a_very_long_chain_of_branches_is_read():
+    chain = " else ".join(f"if (x == {n}) return;" for n in range(1100))
+    assert [fix.rule for fix in findings(f"void m(int x) {{ {chain} new Error(); }}")] == [
+        "unthrown-exception"
+    ]
+
+
 def test_a_bug_in_an_anonymous_class_is_found_once():
     source = Source(in_class("void m() { new B() { int n; void set(int n) { n = n; } }; }").encode())
     assert [len(Repairer(Settings()).findings(method).fixes) for method in source.methods] == [0, 1]

@@ -44,7 +44,8 @@ def test_a_link_keeps_its_file_and_line():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize(
-    "text", ["é", "Le panier échoue à “Cart.add” … déjà vu", "Größe: 5 €\r\nat a.B.c(B.java:1)"]
+    "text",
+    ["é", "±", "a\xa0b § c", "Le panier échoue à “Cart.add” … déjà vu", "Größe: 5 €\r\nat a.B.c(B.java:1)"],
 )
 def test_text_is_read_however_it_was_saved(text, encoding):
     assert to_text(text.encode(encoding)) == text

@@ -38,6 +38,6 @@ def ship(path: Path) -> None:
         name: w.abs().amax(1, keepdim=True) / 127 + 1e-12 for name, w in weights.items() if w.dim() == 2
     }
     weights |= {name: (weights[name] / scale).round().to(torch.int8) for name, scale in scales.items()}
-    del stored["optimizers"]
+    del stored["optimizers"], stored["trained"]
     SHIPPED.mkdir(exist_ok=True)
     torch.save(stored | {"weights": weights, "scales": scales}, SHIPPED / f"{network.settings.name}.pt")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +17,11 @@ from bugsieve.java.features import Features, describe
 from bugsieve.java.windows import UNKNOWN, WINDOW, Vocabulary, Window, cut
 from bugsieve.repair.outputs import MAX_HUNKS, MAX_NEW_TOKENS, OUTPUTS
 from models.mining.fixes import Fix
+from models.repair.injection import inject
 from models.repair.settings import Settings
 
+_HOST_SIZE = 1500
+"""Bugs are injected only where the method and its class are quick to read."""
 _POOL = 16
 """This many batches are sorted by length together, which spares padding."""
 
@@ -56,6 +60,9 @@ def learnable(fix: Fix) -> bool:
 class Examples:
     def __init__(self, fixes: Sequence[Fix], vocabulary: Vocabulary, settings: Settings) -> None:
         self._fixes = [fix for fix in fixes if learnable(fix)]
+        self._hosts = [
+            fix for fix in fixes if len(fix.pair.fixed) + len(fix.pair.context) // 10 < _HOST_SIZE
+        ] or self._fixes
         self._vocabulary, self._settings = vocabulary, settings
         weights = np.array([self._weight(fix) for fix in self._fixes])
         self._weights = weights / weights.sum()
@@ -66,10 +73,6 @@ class Examples:
         unseen = set(new).difference(fix.features.words, self._vocabulary.ids)
         short, alone = fix.features.length <= WINDOW, fix.pair.methods_changed == 1
         weight: float = 0.25 ** min(len(unseen), 2) * (1.5 if short else 1) * (1.3 if alone else 1)
-        if self._settings.focus:
-            weight *= (
-                (0.2 if unseen else 1) * (1.5 if short else 1) / (1 + len(new) / 15) / len(fix.hunks) ** 0.5
-            )
         return weight / (1 + len(new) / 20)
 
     def batches(self, first: int = 0, rank: int = 0) -> Iterator[Batch]:
@@ -84,7 +87,15 @@ class Examples:
                 if pool * _POOL + place >= first:
                     yield self._batch(windows[part * size : (part + 1) * size])
 
+    def _injected(self, random: np.random.Generator) -> Fix | None:
+        pair = self._hosts[random.integers(len(self._hosts))].pair
+        method = pair.method(pair.fixed)
+        made = inject(pair, method, Random(random.random())) if method and not method.broken else None
+        return Fix(pair, *made) if made and learnable(Fix(pair, *made)) else None
+
     def _window(self, fix: Fix, random: np.random.Generator) -> tuple[Window, list[Hunk]]:
+        if random.random() < self._settings.injected:
+            fix = self._injected(random) or fix
         features, hunks = fix.features, fix.hunks
         first, last = hunks[0].start, hunks[-1].end
         if random.random() < self._settings.unchanged:

@@ -15,7 +15,7 @@ class Settings:
     hidden: int = 512
     encoder_layers: int = 4
     decoder_layers: int = 1
-    dropout: float = 0.1
+    dropout: float = 0.3
     """The share of names whose spelling is hidden, so that learners rely on structure too."""
     words: int = 700
     steps: int = 5000
@@ -24,21 +24,31 @@ class Settings:
     decay: float = 0.1
     unchanged: float = 0.1
     """The share of examples that are correct code, to be left alone."""
-    focus: bool = False
-    """Draw mostly small fixes that the learner can write in full. For the end of training."""
+    injected: float = 0.4
+    """The share whose bug is made up."""
+    averaging: float = 0.002
+    """The weights that are kept follow the trained ones by this share at each step."""
     seed: int = 0
 
 
 LEARNERS = {
     "edit": Settings("edit", output="edits", decoder_layers=2),
-    "st": Settings("st", dropout=0.25),
-    "at": Settings("at", tree=True, dropout=0.25),
-    "sr": Settings("sr", recurrent=True, encoder_layers=1, dropout=0.25),
+    "st": Settings("st"),
+    "at": Settings("at", tree=True),
+    "sr": Settings("sr", recurrent=True, encoder_layers=1),
 }
 
 
 def tiny(settings: Settings) -> Settings:
     """Trains in seconds."""
     return replace(
-        settings, width=32, heads=4, hidden=64, encoder_layers=1, decoder_layers=1, batch=8, rate=1e-2
+        settings,
+        width=32,
+        heads=4,
+        hidden=64,
+        encoder_layers=1,
+        decoder_layers=1,
+        batch=8,
+        rate=1e-2,
+        injected=0.1,
     )

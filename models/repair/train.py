@@ -2,6 +2,7 @@
 
 import os
 import time
+from copy import deepcopy
 from dataclasses import asdict, replace
 from itertools import islice
 from pathlib import Path
@@ -45,15 +46,15 @@ def _loss(network: nn.Module, batch: Batch, device: torch.device) -> torch.Tenso
 
 
 def _rate(settings: Settings, step: int) -> float:
-    """It warms up, holds for a third of the run, and then falls."""
+    """It warms up, holds, and then falls to a third. Averaging does the rest."""
     warmth = step / min(100, settings.steps / 10)
-    return settings.rate * min(warmth, 1, 0.01 + 1.5 * (1 - step / settings.steps))
+    return settings.rate * min(warmth, 1, 4 / 3 - step / settings.steps)
 
 
 def _validation(data: Path, network: Network) -> list[Batch]:
     if not (fixes := list(filter(learnable, read_fixes(data, "valid")))):
         return []
-    examples = Examples(fixes, network.vocabulary, replace(network.settings, dropout=0, seed=0))
+    examples = Examples(fixes, network.vocabulary, replace(network.settings, dropout=0, injected=0, seed=0))
     return list(islice(examples.batches(), _VALIDATION_BATCHES))
 
 
@@ -79,7 +80,9 @@ def train(data: Path, out: Path, settings: Settings, origin: Path | None = None)
         network, stored = checkpoints.load(out)
         if network.settings != settings:
             raise click.ClickException(f"{out} was begun with other settings")
-    optimizers = _optimizers(network.to(device))
+    average = deepcopy(network.to(device)).requires_grad_(False)
+    network.load_state_dict(stored.get("trained", network.state_dict()))
+    optimizers = _optimizers(network)
     for optimizer, state in zip(optimizers, stored.get("optimizers", ()), strict=False):
         optimizer.load_state_dict(state)
     wrapped: nn.Module = network
@@ -101,10 +104,12 @@ def train(data: Path, out: Path, settings: Settings, origin: Path | None = None)
             optimizer.param_groups[0]["lr"] = _rate(settings, step)
             optimizer.step()
             optimizer.zero_grad()
+        for kept, trained in zip(average.parameters(), network.parameters(), strict=True):
+            kept.lerp_(trained.detach(), min(max(settings.averaging, 4 / step), 1))
         recent += (loss.item() - recent) * max(0.01, 1 / (step - done))
         if rank == 0 and (step % _CHECK_EVERY == 0 or step == settings.steps):
             with torch.no_grad():
-                losses = [_loss(network, one, device).item() for one in validation]
+                losses = [_loss(average, one, device).item() for one in validation]
             valid = fmean(losses) if losses else None
             tqdm.write(f"step {step}: loss {recent:.3f}" + (f", on validation {valid:.3f}" if valid else ""))
             reached = {
@@ -113,10 +118,11 @@ def train(data: Path, out: Path, settings: Settings, origin: Path | None = None)
                 "loss": valid,
                 "projects": projects,
             }
-            checkpoints.save(out, network, optimizers=[one.state_dict() for one in optimizers], **reached)
+            states = [optimizer.state_dict() for optimizer in optimizers]
+            checkpoints.save(out, average, optimizers=states, trained=network.state_dict(), **reached)
     if distributed.is_initialized():
         distributed.destroy_process_group()
-    return network
+    return average
 
 
 @click.command(help=__doc__)
@@ -126,7 +132,6 @@ def train(data: Path, out: Path, settings: Settings, origin: Path | None = None)
 @click.option("--start", type=click.Path(path_type=Path), help="A checkpoint to start from, or `shipped`.")
 @click.option("--steps", type=int)
 @click.option("--rate", type=float, help="The highest learning rate.")
-@click.option("--focus", is_flag=True, help="Draw mostly small fixes.")
 @click.option("--tiny", "small", is_flag=True, help="A network that trains in seconds.")
 def main(
     learner: str,
@@ -135,11 +140,10 @@ def main(
     start: Path | None,
     steps: int | None,
     rate: float | None,
-    focus: bool,
     small: bool,
 ) -> None:
     settings = tiny(LEARNERS[learner]) if small else LEARNERS[learner]
-    settings = replace(settings, steps=steps or settings.steps, rate=rate or settings.rate, focus=focus)
+    settings = replace(settings, steps=steps or settings.steps, rate=rate or settings.rate)
     start = checkpoints.SHIPPED / f"{learner}.pt" if str(start) == "shipped" else start
     if start and not start.is_file():
         raise click.ClickException(f"{start}: no such file")

@@ -1,15 +1,8 @@
 """Files that people saved, as text."""
 
-from bugsieve.errors import InputError
-
 
 def to_text(data: bytes) -> str:
-    """UTF-8, UTF-16 with its mark, or Windows-1252."""
-    from charset_normalizer import from_bytes
+    """By its byte order mark if it has one, or else the first encoding that fits."""
+    from bs4.dammit import UnicodeDammit
 
-    best = from_bytes(
-        data, threshold=100, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
-    ).best()
-    if best is None:
-        raise InputError("the text is not UTF-8, UTF-16 or Windows-1252")
-    return str(best)
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""

@@ -25,7 +25,6 @@ def read_bytes(path: Path, limit: int) -> bytes:
 def read_text(path: Path, limit: int) -> str:
     """`-` is standard input."""
     data = _read(sys.stdin.buffer, "standard input", limit) if str(path) == "-" else read_bytes(path, limit)
-    try:
-        return to_text(data)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    if "\0" in (text := to_text(data))[:8]:
+        raise InputError(f"{path}: binary, or UTF-16 without a byte order mark")
+    return text

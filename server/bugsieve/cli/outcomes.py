@@ -1,12 +1,13 @@
 """Prints the cascade's outcome for a method, as diffs or as JSON."""
 
+import re
 from difflib import unified_diff
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from bugsieve.cli.terminal import say
 from bugsieve.decoding import to_text
-from bugsieve.java.source import NEWLINE, Method
+from bugsieve.java.source import Method
 from bugsieve.repair.cascade import percent
 from bugsieve.repair.outcomes import Fix, Outcome, Verdict
 
@@ -60,6 +61,6 @@ def show_fixes(one: Reported) -> None:
 
 
 def _show_diff(one: Reported, fix: Fix) -> None:
-    old, new = ([to_text(line) for line in NEWLINE.split(one.lead + data)] for data in (one.data, fix.fixed))
+    old, new = (re.split(r"\r\n?|\n", to_text(one.lead + data)) for data in (one.data, fix.fixed))
     for line in list(unified_diff(old, new, lineterm="", n=1))[3:]:
         say("  ..." if line.startswith("@@") else f"  {line}", fg=_COLOURS.get(line[0]))

@@ -40,11 +40,6 @@ def around(node: Node) -> Iterator[Node]:
         yield parent
 
 
-def body_of(node: Node) -> Node | None:
-    """The method or lambda that a `return` here would leave."""
-    return next((parent for parent in ancestors(node) if parent.type in BODIES), None)
-
-
 def operands(node: Node, joiner: str) -> list[Node]:
     """Of a chain such as `a && b && c`."""
     found, waiting = [], [node]
@@ -82,8 +77,12 @@ def completes(node: Node) -> bool:
     if kind in BLOCKS:
         return all(map(completes, statements(node)[-1:]))
     if kind == "if_statement":
-        otherwise = node.child_by_field_name("alternative")
-        return otherwise is None or completes(child(node, "consequence")) or completes(otherwise)
+        rest: Node | None = node
+        while rest and rest.type == "if_statement":  # a chain of `else if` may be too long to recurse on
+            if completes(child(rest, "consequence")):
+                return True
+            rest = rest.child_by_field_name("alternative")
+        return rest is None or completes(rest)
     if kind in ("while_statement", "for_statement", "do_statement"):
         condition = node.child_by_field_name("condition")
         return (condition is not None and unwrap(condition).type != "true") or _is_left(node)

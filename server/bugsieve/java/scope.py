@@ -97,6 +97,14 @@ class Scope:
             named.setdefault(declared.name, []).append(declared)
         return named
 
+    @cached_property
+    def _inner_bodies(self) -> list[Node]:
+        return find(self.method.body, "lambda_expression", "class_body")
+
+    def owns(self, node: Node) -> bool:
+        """Whether a node of the body is outside its lambdas and classes."""
+        return not any(inner.start_byte < node.start_byte < inner.end_byte for inner in self._inner_bodies)
+
     def variable(self, name: str, offset: int) -> Declared | None:
         """The local, parameter or field that a name means at an offset."""
         return next(

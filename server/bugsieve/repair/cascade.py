@@ -61,7 +61,7 @@ class Cascade:
                 )
             entries = pool.add(learner.name, candidates)
             self._rate(pool)
-        except InputError as error:
+        except (InputError, RecursionError) as error:
             return Stage(learner.name, Verdict.UNCHANGED, f"did not run: {error}", 0.0, error=str(error))
         dropped = [(pool.title(entry), entry.flaw) for entry in entries if entry.flaw]
         best = max((entry for entry in entries if not entry.flaw), key=lambda e: e.confidence, default=None)

@@ -25,9 +25,16 @@ class Repairer:
     def asked(self) -> Cascade:
         return Cascade(choose_learners(self._settings.learners, self._settings.disabled_rules), _confidence)
 
+    def _is_suspect(self, method: Method) -> bool:
+        """Far quicker than a cascade, and nearly always the whole answer."""
+        try:
+            return bool(self._rules.propose(method, None))
+        except RecursionError:  # nested deeper than people write
+            return False
+
     def findings(self, method: Method) -> Outcome:
         """What is almost surely a bug, in the order of the source."""
-        if method.broken or not self._rules.propose(method, None) or is_silenced(method):
+        if method.broken or not self._is_suspect(method) or is_silenced(method):
             return Outcome()
         outcome = Cascade([self._rules], _confidence).run(method, _MAX_FINDINGS)
         accepted = [fix for fix in outcome.fixes if fix.verdict == Verdict.ACCEPTED]

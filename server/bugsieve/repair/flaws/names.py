@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bugsieve.java.flow import body_of, writes, written
+from bugsieve.java.flow import writes, written
 from bugsieve.java.parser import child, find, parts
 from bugsieve.java.scope import Declared, Scope, modifiers_of, variable_uses
 
@@ -35,7 +35,7 @@ def name_flaws(scope: Scope) -> Iterator[str]:
 
 
 def _is_static(scope: Scope, place: Node) -> bool:
-    return body_of(place) == scope.method.node and "static" in modifiers_of(scope.method.node)
+    return "static" in modifiers_of(scope.method.node) and scope.owns(place)
 
 
 def _variables(scope: Scope) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bugsieve.java.flow import BLOCKS, body_of, completes, jump_target, statements
+from bugsieve.java.flow import BLOCKS, completes, jump_target, statements
 from bugsieve.java.parser import KEYWORDS, child, find, parts
 from bugsieve.java.scope import Scope
 
@@ -48,5 +48,5 @@ def _flow_flaws(scope: Scope) -> Iterator[str]:
     if has_result and completes(method.body):
         yield "the method can end without a result"
     for node in find(method.node, "return_statement"):
-        if body_of(node) == method.node and bool(parts(node)) != has_result:
+        if scope.owns(node) and bool(parts(node)) != has_result:
             yield "a `return` lacks its value" if has_result else "a method without a result returns a value"

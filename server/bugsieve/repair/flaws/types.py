@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bugsieve.java.flow import body_of, operator
+from bugsieve.java.flow import operator
 from bugsieve.java.parser import child, find, parts
 from bugsieve.java.scope import NUMBERS, PRIMITIVES, Scope, type_name, unwrap
 
@@ -42,7 +42,7 @@ def _expectations(scope: Scope) -> Iterator[tuple[Node, str]]:
         if condition := node.child_by_field_name("condition"):
             yield condition, "boolean"
     for node in find(method.body, "return_statement"):
-        if body_of(node) == method.node and parts(node):
+        if scope.owns(node) and parts(node):
             yield (
                 parts(node)[0],
                 type_name(scope.source, method.node.child_by_field_name("type"), method.node),

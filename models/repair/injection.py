@@ -1,0 +1,93 @@
+"""Puts a made-up bug into a correct method. Real fixes are so few that a network learns them by heart."""
+
+from collections.abc import Iterator
+from random import Random
+
+from bugsieve.java.diff import Hunk, diff, patch
+from bugsieve.java.features import Features, describe
+from bugsieve.java.flow import completes, operator
+from bugsieve.java.parser import child, find, parts
+from bugsieve.java.scope import variable_uses
+from bugsieve.java.source import Method
+from bugsieve.repair.patterns.rule import Code
+from models.mining.clean import HUNK_GAP
+from models.mining.pairs import Pair
+
+_MIX_UPS = [group.split() for group in ("< <= > >=", "== !=", "&& ||", "+ -", "* /", "true false", "0 1")]
+
+
+def _wrong_variables(code: Code, dice: Random) -> Iterator[list[Hunk]]:
+    known = [one for one in (*code.variables, *code.members) if one.kind != "method"]
+    for node in variable_uses(code.method.body):
+        if own := code.resolve(node):
+            others = [
+                o.name
+                for o in known
+                if o.type == own.type and o.name != own.name and o.start < node.start_byte < o.end
+            ]
+            yield from ([code.replace(node, name)] for name in dice.sample(others, min(len(others), 1)))
+
+
+def _wrong_calls(code: Code, dice: Random) -> Iterator[list[Hunk]]:
+    names = [child(call, "name") for call in find(code.method.body, "method_invocation")]
+    known = sorted(
+        {*map(code.text, names), *(member.name for member in code.members if member.kind == "method")}
+    )
+    for node in names:
+        if others := [name for name in known if name[:3] == code.text(node)[:3] and name != code.text(node)]:
+            yield [code.replace(node, dice.choice(others))]
+
+
+def _wrong_operators(code: Code, dice: Random) -> Iterator[list[Hunk]]:
+    for node in find(code.method.body, "binary_expression", "true", "false", "decimal_integer_literal"):
+        token = node.child_by_field_name("operator") or node
+        for group in _MIX_UPS:
+            if (word := code.text(token)) in group:
+                yield [code.replace(token, dice.choice([other for other in group if other != word]))]
+    for node in find(code.method.body, "unary_expression"):
+        yield [code.replace(child(node, "operator"))]
+    for node in find(code.method.body, "if_statement"):
+        if (test := parts(child(node, "condition"))[0]).type in ("identifier", "method_invocation"):
+            yield [code.before(test, "!")]
+
+
+def _missing_parts(code: Code, dice: Random) -> Iterator[list[Hunk]]:
+    for node in find(code.method.body, "binary_expression", "ternary_expression"):
+        if operator(node) in ("&&", "||", "+", "-", "*", ""):
+            yield [code.replace(node, *code.source.words(dice.choice(parts(node)[-2:])))]
+    for node in find(code.method.body, "argument_list"):
+        if len(arguments := parts(node)) > 1:
+            yield [Hunk(code.after(arguments[-2]).start, code.after(arguments[-1]).start, ())]
+
+
+def _missing_statements(code: Code, dice: Random) -> Iterator[list[Hunk]]:
+    for node in find(code.method.body, "expression_statement", "if_statement"):
+        body = node.child_by_field_name("consequence")
+        if node.parent is None or node.parent.type not in ("block", "constructor_body"):
+            continue
+        if body is None or not completes(body):
+            yield [code.replace(node)]
+        elif body.type == "block" and not node.child_by_field_name("alternative"):
+            yield [code.replace(node, *code.source.words(body)[1:-1])]
+
+
+_KINDS = (
+    _wrong_variables,
+    _wrong_variables,
+    _wrong_calls,
+    _wrong_operators,
+    _wrong_operators,
+    _missing_parts,
+    _missing_statements,
+)
+
+
+def inject(pair: Pair, method: Method, dice: Random) -> tuple[Features, list[Hunk]] | None:
+    """The method with a bug, and its fix. Nothing if the method has no place for one."""
+    code = Code(method)
+    for kind in dice.sample(_KINDS, len(_KINDS)):
+        if bugs := list(kind(code, dice)):
+            buggy = pair.method(" ".join(patch(method.words, dice.choice(bugs))))
+            if buggy and not buggy.broken and (hunks := diff(buggy.words, method.words, HUNK_GAP)):
+                return describe(buggy), hunks
+    return None

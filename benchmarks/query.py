@@ -37,7 +37,7 @@ async def _server(clone: Path, reports: list[str]) -> list[float]:
     times = []
     for report in 2 * reports:  # the first round reads the suspects' methods
         started = perf_counter()
-        await client.protocol.send_request_async("bugsieve/localize", {"report": report})  # type: ignore[no-untyped-call]
+        await client.protocol.send_request_async("bugsieve/localize", {"report": report})
         times.append(perf_counter() - started)
     await client.shutdown_async(None)
     client.exit(None)

@@ -139,6 +139,11 @@ def test_a_damaged_learner_is_named_and_the_others_go_on(project, cli, tmp_path)
     assert ran.json["methods"][0]["fixes"]
 
 
+def test_an_added_learner_never_takes_a_shipped_name(cli, tmp_path):
+    assert cli("learners", "add", WEIGHTS / "st").is_refusal("another --name")
+    assert cli("learners", "add", shutil.copytree(WEIGHTS / "st", tmp_path / "ours")).out == "Added ours.\n"
+
+
 def test_nothing_is_written_to_the_home_folder(tmp_path):
     (home := tmp_path / "home").mkdir()
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "ORT_"))}

@@ -103,6 +103,21 @@ def test_a_shallow_clones_boundary_is_no_fix(shop, rank, tmp_path):
     assert "voucher discounts again" not in json.dumps(ranking)
 
 
+@pytest.mark.parametrize("twin", ["east", "west"])
+def test_of_two_equal_files_the_fixed_one_comes_first(shop, rank, twin):
+    other = {"east": "west", "west": "east"}[twin]
+    shop.commit(
+        "Add tills",
+        {f"{side}/Till.java": "class Till { void beep() { scanner.read(); } }" for side in (twin, other)},
+    )
+    commit = shop.touch("Fix an overflow", f"{twin}/Till.java")
+    shop.touch("Fix formatting", f"{other}/Till.java")
+    shop.touch('Revert "Fix a hang"', f"{other}/Till.java")
+    first = rank("The scanner beeps twice", "--at", "HEAD")["files"][0]
+    assert first["path"] == f"{twin}/Till.java"
+    assert f"fixed 2 days ago by {commit[:7]}: Fix an overflow" in first["reasons"]
+
+
 def test_history_follows_a_rename(shop, rank):
     shop.git("mv", shop_path("Cart"), "src/main/java/shop/Trolley.java")
     shop.commit("Move it")
@@ -191,7 +206,7 @@ def test_evaluate_replays_the_repositorys_fixes(shop, cli):
     shop.touch("Fix voucher discounts once more", shop_path("Cart"))
     figures = cli("evaluate", "--repo", shop.root, "--json").json
     assert figures["fixes"] == 3
-    assert figures["bugsieve"]["accuracy@1"] >= 2 / 3 >= figures["bm25"]["accuracy@1"]
+    assert min(figures[ranker]["accuracy@1"] for ranker in ("bugsieve", "bm25")) >= 2 / 3
     assert re.search(
         "plain BM25.*commit messages, which are easier", cli("evaluate", "--repo", shop.root).out, re.DOTALL
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
@@ -116,7 +117,7 @@ def train(folder: Path, out: Path, epochs: int, rate: float = 5e-4) -> None:
     examples = [
         e for own in sets.values() for e in own if e.fixed.any() and not e.fixed[list(e.statements)].all()
     ]
-    stored = torch.load(out) if out.exists() else {"epoch": 0}
+    stored: dict[str, Any] = torch.load(out) if out.exists() else {"epoch": 0}
     if stored["epoch"]:
         vocabulary, network = load(out)
     else:

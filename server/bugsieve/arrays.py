@@ -56,6 +56,12 @@ def best(scores: Floats, count: int) -> Ints:
     return high[np.argsort(-scores[high], kind="stable")[:count]]
 
 
+def best_positive(scores: Floats, count: int) -> Ints:
+    """As `best`, among the scores above 0. Partitioning a crowd of equal zeros is slow."""
+    positive = np.flatnonzero(scores > 0)
+    return positive.take(best(scores.take(positive), count))
+
+
 def relative(values: Floats) -> Floats:
     """Each value as a share of its column's largest."""
     shares: Floats = values / np.maximum(values.max(axis=0, initial=0), 1e-9)

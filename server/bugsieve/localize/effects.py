@@ -5,7 +5,7 @@ import numpy as np
 from bugsieve.arrays import Ints
 from bugsieve.localize.rankers import Shortlist
 
-_LEAST_EFFECT = 0.05
+_LEAST_EFFECT = 0.01
 _SAME_CAUSE = {"fixed": "changed"}
 _NO_CAUSE = ("size", "kind", "report")
 

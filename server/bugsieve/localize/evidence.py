@@ -53,7 +53,8 @@ class Evidence:
     @cached_property
     def first_pass(self) -> Floats:
         """A rough score for all files, which picks the shortlist and orders the rest."""
-        weighted = (weight * relative(self.everywhere[name]) for name, weight in _FIRST_PASS.items())
+        weights = np.array([*_FIRST_PASS.values()]) * self.history.trust([*_FIRST_PASS])
+        weighted = (w * relative(self.everywhere[name]) for name, w in zip(_FIRST_PASS, weights, strict=True))
         return reduce(np.add, weighted)
 
     @cached_property

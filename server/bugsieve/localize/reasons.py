@@ -5,14 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from bugsieve.arrays import Flags, best
+from bugsieve.arrays import Flags, best_positive
 from bugsieve.localize.evidence import Evidence
 from bugsieve.localize.past import DAY
 from bugsieve.localize.postings import terms_of
 from bugsieve.localize.signals.methods import Methods
 from bugsieve.localize.terms import spellings
 
-MAX_REASONS = 4
+MAX_REASONS = 5
+_WORDING, _MAX_WORDING = ("text", "method", "name", "folder"), 2
+"""These causes say much the same, and would crowd out the others."""
 _TIES = {
     "tie.uses": "uses another suspect",
     "tie.used_by": "used by another suspect",
@@ -63,9 +65,12 @@ class Reasons:
 
     def tell(self, file: int, causes: Iterable[str]) -> list[str]:
         told: list[str] = []
+        worded = 0
         for cause in causes:
-            if len(told) < MAX_REASONS and (reason := self._tellers[cause](file)) and reason not in told:
+            wanted = len(told) < MAX_REASONS and (cause not in _WORDING or worded < _MAX_WORDING)
+            if wanted and (reason := self._tellers[cause](file)) and reason not in told:
                 told.append(reason)
+                worded += cause in _WORDING
         return told or [self._text(file) or "nothing in the report points here"]
 
     def _has(self, signal: str, file: int) -> bool:
@@ -117,7 +122,7 @@ class Reasons:
     def _text(self, file: int) -> str:
         words = self._evidence.query.words
         weights = (words.prose + words.title) * self._evidence.text.words.idf * self._held(file)
-        found = [self._spellings.get(int(words.ids[n])) for n in best(weights, 4) if weights[n] > 0]
+        found = [self._spellings.get(int(words.ids[n])) for n in best_positive(weights, 4)]
         return f"shares words with the report: {', '.join(filter(None, found))}" if any(found) else ""
 
     def _in_path(self, part: str, text: str) -> str:

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from bugsieve.arrays import Floats, Ints, best
+from bugsieve.arrays import Floats, Ints, best, best_positive
 from bugsieve.localize.effects import causes
 from bugsieve.localize.evidence import Evidence
 from bugsieve.localize.query import build_query
@@ -138,10 +138,9 @@ class Ranking:
         snapshot, history = self.evidence.snapshot, self.evidence.history
         likeness = history.likeness * snapshot.past.fixes * (history.cosine > _LEAST_LIKENESS)
         similar = []
-        for number in best(likeness, SIMILAR_FIXES):
-            if likeness[number] > 0:
-                files = snapshot.past.changes_of(np.array([number]))[0]
-                similar.append(
-                    SimilarFix(*snapshot.past.commit(number)[:2], [snapshot.files.paths[f] for f in files])
-                )
+        for number in best_positive(likeness, SIMILAR_FIXES):
+            files = snapshot.past.changes_of(np.array([number]))[0]
+            similar.append(
+                SimilarFix(*snapshot.past.commit(number)[:2], [snapshot.files.paths[f] for f in files])
+            )
         return similar

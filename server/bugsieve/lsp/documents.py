@@ -85,11 +85,10 @@ class Documents:
     async def _update(self, document: Document, pause: float) -> None:
         await asyncio.sleep(pause)
         data, before, diagnostics = document.data, document.analysis, []
-        document.analysis = None
         try:
             analysis, problem = await self._worker.run(lambda job: self._analyse(document, data, before, job))
         except InputError as error:
-            document.refusal = f"the file is {error}"
+            document.analysis, document.refusal = None, f"the file is {error}"
             self._session.window_log_message(
                 types.LogMessageParams(types.MessageType.Info, f"Skipped {document.uri}: {error}")
             )
@@ -97,10 +96,8 @@ class Documents:
             if problem:
                 self._session.warn_once(problem)
             present = set(analysis.keys.values()) if document.asked else set()
-            document.analysis, document.asked = (
-                analysis,
-                {k: v for k, v in document.asked.items() if k in present},
-            )
+            document.asked = {key: outcome for key, outcome in document.asked.items() if key in present}
+            document.analysis = analysis
             diagnostics = [analysis.diagnostic(*found) for found in analysis.findings_in(0, len(data))]
         self._session.text_document_publish_diagnostics(
             types.PublishDiagnosticsParams(document.uri, diagnostics, document.version)

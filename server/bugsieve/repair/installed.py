@@ -38,10 +38,14 @@ def choose_learners(names: Sequence[str] | None = None, disabled_rules: Sequence
 
 
 def add_learner(folder: Path) -> str:
-    """Copies an exported learner, in place of any added one of its name."""
+    """Copies an exported learner, in place of any added one of its name.
+
+    One that still bears the name of the learner that it was trained from is named after its folder.
+    """
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder")
     name = Exported(folder).manifest.name
+    name = folder.resolve().name if name in _RESERVED else name
     if name in _RESERVED or not _NAME.fullmatch(name):
         raise InputError(f"a learner cannot be added as {name!r}; export it with another --name")
     _added().mkdir(parents=True, exist_ok=True)

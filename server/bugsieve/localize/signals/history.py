@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bugsieve.arrays import Floats, best, maxima, relative, totals
+from bugsieve.arrays import Floats, best_positive, maxima, relative, totals
 from bugsieve.localize.postings import Hits
 from bugsieve.localize.query import Query
 from bugsieve.localize.signals import Signals
 from bugsieve.localize.snapshot import Snapshot
 
 ACTIVITY, SIMILAR = ("fixed.", "changed.", "often.", "tie.changed"), "similar."
-_ENOUGH_COMMITS = 100
+_FEW_COMMITS, _ENOUGH_COMMITS = 8, 100
 _VOTERS = 50
 _USUAL_RELIABILITY, _PRIOR_FILES = 0.35, 4
 
@@ -59,7 +59,7 @@ class History:
 
     def trust(self, signals: Sequence[str]) -> Floats | float:
         """How far each signal counts. Among a few commits, some file is always the busiest or most alike."""
-        if (length := len(self._snapshot.past.rows) / _ENOUGH_COMMITS) >= 1:
+        if (length := max(len(self._snapshot.past.rows), _FEW_COMMITS) / _ENOUGH_COMMITS) >= 1:
             return 1.0
         shared = self._words.total(self._query.telling.astype(np.float64)).max(initial=0)
         alike = max(length, min(shared / 2, 1) ** 3)
@@ -84,14 +84,14 @@ class History:
 
     def _votes(self, weights: Floats) -> Floats:
         past = self._snapshot.past
-        voters = best(weights, _VOTERS)
+        voters = best_positive(weights, _VOTERS)
         files, places = past.changes_of(voters)
         return totals(
             files, (weights[voters] / np.sqrt(past.sizes[voters]))[places], self._snapshot.content.size
         )
 
     def _nearest(self, weights: Floats) -> Floats:
-        voters = best(weights, 4 * _VOTERS)
+        voters = best_positive(weights, 4 * _VOTERS)
         files, places = self._snapshot.past.changes_of(voters)
         return maxima(files, weights[voters][places], self._snapshot.content.size)
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from bugsieve.arrays import Floats, best, maxima, owners
+from bugsieve.arrays import Floats, best_positive, maxima, owners
 from bugsieve.localize.query import Query
 from bugsieve.localize.report import Frame
 from bugsieve.localize.signals import Signals
@@ -115,7 +115,7 @@ def _bundled(snapshot: Snapshot, query: Query) -> Signals:
     hits = bundles.phrases.match(query.phrases.ids)
     rarity = hits.idf + np.log(max(_FEW_MESSAGES / max(bundles.phrases.size, 1), 1))
     quoted: Floats = hits.total(rarity) * np.sqrt(hits.total(np.ones(len(hits.idf))) / bundles.sizes)
-    top = best(quoted, 20)
+    top = best_positive(quoted, 20)
     users = snapshot.content.match(np.concatenate([bundles.keys[top], bundles.identifiers[top]]))
     strength = np.tile(quoted[top], 2) / np.sqrt(np.maximum(users.frequencies, 1))
     return {

@@ -63,6 +63,7 @@ def edited(before, after):
             b"void m() {\n  if (x) {\n    a();\n  } else {\n    b();\n  }\n}",
         ),
         (b"void m() {\n  if (x) {\n    a();\n  }\n}", b"void m() {\n  if (x) {\n    a();\n  }\n  b();\n}"),
+        (b"void m() {\n  a();\n}", b"void m() {\n  synchronized (x) {\n  a();\n  }\n}"),
         (b"public void m() { a(); }", b"public synchronized void m() { a(); }"),
         (b"void m() { a(); }", b"synchronized void m() { a(); }"),
     ],

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from os.path import commonprefix
 from typing import NamedTuple
 
 from bugsieve.java.diff import Hunk, diff
@@ -38,7 +39,7 @@ def text_edits(method: Method, hunks: Sequence[Hunk]) -> list[TextEdit]:
     """In order, with offsets from the method's start."""
     layout = _Layout(method)
     edits = [layout.edit(part) for hunk in hunks for part in _smallest(method.words, hunk)]
-    return [_trimmed(method.source.data, edit).moved(-method.start) for edit in edits]
+    return [edit.moved(-method.start) for edit in edits]
 
 
 def indentation(method: Method, offset: int) -> bytes:
@@ -63,14 +64,15 @@ def _smallest(old: Sequence[str], hunk: Hunk) -> Iterator[Hunk]:
         yield Hunk(hunk.start + start, hunk.start + end, words)
 
 
-def _trimmed(data: bytes, edit: TextEdit) -> TextEdit:
-    """Without the spaces that it would only write again."""
+def _trimmed(data: bytes, edit: TextEdit, before: int, after: int) -> TextEdit:
+    """Without what it would only write again of the gaps around it, which are so many bytes long."""
     start, end, new = edit
-    while start < end and new[:1].isspace() and data[start] == new[0]:
-        start, new = start + 1, new[1:]
-    while start < end and new[-1:] in (b" ", b"\t") and data[end - 1] == new[-1]:
-        end, new = end - 1, new[:-1]
-    return TextEdit(start, end, new)
+    head = len(commonprefix([data[start : start + before], new]))
+    head -= new[:head].endswith(b"\r")  # a CRLF is never cut in two
+    start, new = start + head, new[head:]
+    tail = len(commonprefix([data[max(end - after, start) : end][::-1], new[::-1]]))
+    tail -= tail > 0 and data[end - tail - 1 : end - tail + 1] == b"\r\n"
+    return TextEdit(start, end - tail, new[: len(new) - tail])
 
 
 def _is_operand(word: str) -> bool:
@@ -107,7 +109,6 @@ class _Layout:
         return self._data[self._tokens[place - 1].end : self._tokens[place].start] if inside else b""
 
     def edit(self, hunk: Hunk) -> TextEdit:
-        """It spans the hunk and the gaps on both sides."""
         start, end, words = hunk
         tokens = self._tokens
         gaps = [self._gap(place) for place in range(start, end + 1)]
@@ -126,7 +127,8 @@ class _Layout:
             written = b"".join(s + encode(w) for s, w in zip([b"", *separators[1:-1]], words, strict=True))
             text = before + comments.lstrip(b" ") + written + after
         first = tokens[start - 1].end if start else tokens[0].start
-        return TextEdit(first, tokens[end].start if end < len(tokens) else tokens[-1].end, text)
+        whole = TextEdit(first, tokens[end].start if end < len(tokens) else tokens[-1].end, text)
+        return _trimmed(self._data, whole, len(gaps[0]), len(gaps[-1]))
 
     def _same_kind(self, place: int, word: str) -> bool:
         """A name for a name, or one binary operator for another, keeps the author's spacing."""
@@ -157,6 +159,7 @@ class _Layout:
         if start and old[start - 1] == "{":
             indent += self._step
         open_brackets = _open_brackets(words[:start])
+        wraps = new.count("}") > new.count("{")  # it ends a new block, whose old lines keep their indentation
         separators = []
         for place in range(start, start + len(new) + 1):
             if not 0 < place < len(words):
@@ -166,10 +169,10 @@ class _Layout:
             if place > start:
                 open_brackets = _open_brackets([*open_brackets, left])
                 indent += self._step * (left == "{")
-            if right == "}":
+            if right == "}" and not (wraps and place < start + len(new)):
                 indent = indent.removesuffix(self._step)
             ends = left in (";", "{") or (left == "}" and right not in _CONTINUATIONS)
-            if ends and open_brackets[-1:] == ["{"] and not self._inline:
+            if ends and open_brackets[-1:] != ["("] and not self._inline:
                 separators.append(self._newline + indent)
             else:
                 separators.append(b" " * _is_spaced(words, place, generic))

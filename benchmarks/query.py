@@ -1,16 +1,14 @@
 """The time of a warm query through the language server, beside bm25s on the same files and reports."""
 
-import asyncio
 import json
 import sys
 from pathlib import Path
 from statistics import median
+from subprocess import PIPE, Popen
 from time import perf_counter
 
 import bm25s
 import click
-from lsprotocol import types
-from pygls.lsp.client import LanguageClient
 from Stemmer import Stemmer
 
 from models.localize.reports import read_reports
@@ -30,19 +28,24 @@ def _bm25s(clone: Path, reports: list[str]) -> list[float]:
     return times[len(reports) :]
 
 
-async def _server(clone: Path, reports: list[str]) -> list[float]:
-    client = LanguageClient("benchmark", "1")
-    await client.start_io(sys.executable, "-m", "bugsieve", "serve")
-    await client.initialize_async(types.InitializeParams(types.ClientCapabilities(), root_uri=clone.as_uri()))
-    times = []
-    for report in 2 * reports:  # the first round reads the suspects' methods
-        started = perf_counter()
-        await client.protocol.send_request_async("bugsieve/localize", {"report": report})
-        times.append(perf_counter() - started)
-    await client.shutdown_async(None)
-    client.exit(None)
-    await client.stop()  # type: ignore[no-untyped-call]
-    return times[len(reports) :]
+def _server(clone: Path, reports: list[str]) -> list[float]:
+    """Through bare JSON-RPC, so that no client library's time is counted."""
+    with Popen([sys.executable, "-m", "bugsieve", "serve"], stdin=PIPE, stdout=PIPE) as server:
+
+        def ask(method: str, params: object) -> float:
+            assert server.stdin and server.stdout
+            started = perf_counter()
+            body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode()
+            server.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+            server.stdin.flush()
+            length, *_ = iter(server.stdout.readline, b"\r\n")
+            if error := json.loads(server.stdout.read(int(length.split()[1]))).get("error"):
+                raise click.ClickException(error["message"])
+            return perf_counter() - started
+
+        ask("initialize", {"capabilities": {}, "rootUri": clone.as_uri()})
+        times = [ask("bugsieve/localize", {"report": report}) for report in 2 * reports]
+    return times[len(reports) :]  # the first round reads the suspects' methods
 
 
 @click.command(help=__doc__)
@@ -51,7 +54,7 @@ async def _server(clone: Path, reports: list[str]) -> list[float]:
 def main(data: Path, tomcat: Path) -> None:
     reports = [report.text for report in read_reports(data, "tomcat-fulltext")[-100:]]
     ours, theirs = (
-        1000 * median(asyncio.run(_server(tomcat, reports))),
+        1000 * median(_server(tomcat, reports)),
         1000 * median(_bm25s(tomcat, reports)),
     )
     click.echo(

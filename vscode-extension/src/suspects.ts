@@ -25,7 +25,7 @@ class Row extends vscode.TreeItem {
   }
 }
 
-const UNFOLDED = 2;
+const UNFOLDED = 1;
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
 function opening(suspect: Suspect, line = 1): vscode.Command {

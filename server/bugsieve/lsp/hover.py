@@ -9,7 +9,7 @@ from bugsieve.lsp.documents import Documents
 from bugsieve.lsp.session import Session
 from bugsieve.lsp.suggest import label
 from bugsieve.repair.cascade import percent
-from bugsieve.repair.outcomes import Fix, Stage
+from bugsieve.repair.outcomes import Fix, Stage, Verdict
 
 _SHOWN_DROPPED = 2
 _CODE = re.compile(r"((?<!`)`[^`]+`(?!`))")
@@ -49,7 +49,8 @@ class Hovers:
         method, found = analysis.source.method_at(offset), list(analysis.findings_in(offset, offset))
         if method and document.asked and analysis.keys[method] == next(reversed(document.asked)):
             outcome = document.asked[analysis.keys[method]]
-            lines, where = _lines(outcome.fixes, outcome.trace), None
+            accepted = [fix for fix in outcome.fixes if fix.verdict == Verdict.ACCEPTED]
+            lines, where = _lines(accepted or outcome.fixes[:1], outcome.trace), None
         elif found:
             lines = _lines([fix for _, fix in found], analysis.findings[found[0][0]].trace)
             where = analysis.diagnostic(*found[0]).range

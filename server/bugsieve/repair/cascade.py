@@ -65,7 +65,9 @@ class Cascade:
             return Stage(learner.name, Verdict.UNCHANGED, f"did not run: {error}", 0.0, error=str(error))
         dropped = [(pool.title(entry), entry.flaw) for entry in entries if entry.flaw]
         best = max((entry for entry in entries if not entry.flaw), key=lambda e: e.confidence, default=None)
-        if best and self._accepts(best):
+        if best and self._accepts(best) and best.learner != learner.name:
+            verdict, reason = Verdict.ACCEPTED, f"proposes the same fix as {best.learner}"
+        elif best and self._accepts(best):
             verdict, reason = Verdict.ACCEPTED, best.candidate.reason or f"{percent(best.confidence)} sure"
         elif best:
             verdict = Verdict.UNSURE

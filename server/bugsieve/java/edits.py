@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from os.path import commonprefix
 from typing import NamedTuple
 
 from bugsieve.java.diff import Hunk, diff
@@ -64,13 +63,19 @@ def _smallest(old: Sequence[str], hunk: Hunk) -> Iterator[Hunk]:
         yield Hunk(hunk.start + start, hunk.start + end, words)
 
 
+def _shared(first: bytes, second: bytes) -> int:
+    """How many bytes both start with."""
+    length = min(len(first), len(second))
+    return next((place for place in range(length) if first[place] != second[place]), length)
+
+
 def _trimmed(data: bytes, edit: TextEdit, before: int, after: int) -> TextEdit:
     """Without what it would only write again of the gaps around it, which are so many bytes long."""
     start, end, new = edit
-    head = len(commonprefix([data[start : start + before], new]))
+    head = _shared(data[start : start + before], new)
     head -= new[:head].endswith(b"\r")  # a CRLF is never cut in two
     start, new = start + head, new[head:]
-    tail = len(commonprefix([data[max(end - after, start) : end][::-1], new[::-1]]))
+    tail = _shared(data[max(end - after, start) : end][::-1], new[::-1])
     tail -= tail > 0 and data[end - tail - 1 : end - tail + 1] == b"\r\n"
     return TextEdit(start, end - tail, new[: len(new) - tail])
 

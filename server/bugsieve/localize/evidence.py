@@ -55,7 +55,8 @@ class Evidence:
         """A rough score for all files, which picks the shortlist and orders the rest."""
         weights = np.array([*_FIRST_PASS.values()]) * self.history.trust([*_FIRST_PASS])
         weighted = (w * relative(self.everywhere[name]) for name, w in zip(_FIRST_PASS, weights, strict=True))
-        return reduce(np.add, weighted)
+        scores: Floats = reduce(np.add, weighted)
+        return scores
 
     @cached_property
     def candidates(self) -> Ints:

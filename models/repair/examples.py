@@ -49,6 +49,15 @@ def choose_vocabulary(fixes: Sequence[Fix], size: int) -> Vocabulary:
     return Vocabulary(sorted(scores, key=lambda word: (-scores[word], word))[:size])
 
 
+def adapt_vocabulary(inherited: Vocabulary, fixes: Sequence[Fix]) -> Vocabulary:
+    """The words that matter most in new data take the places of the least useful inherited ones."""
+    wanted, words = choose_vocabulary(fixes, len(inherited.words) // 7).words, list(inherited.words)
+    free = (place for place in reversed(range(len(words))) if words[place] not in wanted)
+    for word, place in zip((word for word in wanted if word not in inherited.ids), free, strict=False):
+        words[place] = word
+    return Vocabulary(words)
+
+
 def learnable(fix: Fix) -> bool:
     """Whether the edit fits one window and one answer."""
     span = fix.hunks[-1].end - fix.hunks[0].start

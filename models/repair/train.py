@@ -17,7 +17,7 @@ from tqdm import tqdm
 from models.mining.fixes import read_fixes
 from models.mining.projects import read_projects
 from models.repair import checkpoints
-from models.repair.examples import Batch, Examples, choose_vocabulary, learnable
+from models.repair.examples import Batch, Examples, adapt_vocabulary, choose_vocabulary, learnable
 from models.repair.network import Network
 from models.repair.settings import LEARNERS, Settings, tiny
 
@@ -59,7 +59,7 @@ def _validation(data: Path, network: Network) -> list[Batch]:
 
 
 def train(data: Path, out: Path, settings: Settings, origin: Path | None = None) -> Network:
-    """The checkpoint `origin` gives the vocabulary, and every weight that fits."""
+    """The checkpoint `origin` gives most of the vocabulary, and every weight that fits."""
     rank, local = int(os.environ.get("RANK", 0)), int(os.environ.get("LOCAL_RANK", 0))
     device = torch.device("cuda", local) if torch.cuda.is_available() else torch.device("cpu")
     fixes = read_fixes(data, "train")
@@ -68,7 +68,8 @@ def train(data: Path, out: Path, settings: Settings, origin: Path | None = None)
     start, inherited = checkpoints.load(origin) if origin else (None, {})
     torch.manual_seed(settings.seed)
     torch.set_flush_denormal(True)  # masked scores would otherwise slow a CPU down
-    network = Network(settings, start.vocabulary if start else choose_vocabulary(fixes, settings.words))
+    words = adapt_vocabulary(start.vocabulary, fixes) if start else choose_vocabulary(fixes, settings.words)
+    network = Network(settings, words)
     if start:
         own = network.state_dict()
         fitting = {

@@ -8,13 +8,13 @@ from statistics import fmean
 import click
 
 from bugsieve.java.diff import patch
-from bugsieve.java.parser import leaves, parsable, parse
 from bugsieve.repair.cascade import Cascade
 from bugsieve.repair.confidence import Confidence
 from bugsieve.repair.installed import SHIPPED
-from bugsieve.repair.outcomes import Fix, Verdict
+from bugsieve.repair.outcomes import Verdict
 from bugsieve.repair.theory import Record, best_order, predict
 from bugsieve.runtime import WEIGHTS
+from models.mining.clean import method_words
 from models.mining.fixes import read_fixes
 from models.repair.calibrate import sample
 from models.repair.proposals import Case, Recorded, cases, record
@@ -22,17 +22,12 @@ from models.repair.proposals import Case, Recorded, cases, record
 Proposals = Sequence[dict[str, Recorded]]
 
 
-def _is_right(fix: Fix, case: Case) -> bool:
-    tokens = leaves(parse(parsable(b"class C {%b\n}" % fix.fixed)).root_node)
-    return tuple((token.text or b"").decode() for token in tokens)[3:-1] == case.right
-
-
 def _cascade(listed: Sequence[Case], proposals: Proposals, names: Sequence[str]) -> dict[str, float]:
     """With every filter on, as `bugsieve fix --top 5` runs."""
     confidence, rows = Confidence(), []
     for case, own in zip(listed, proposals, strict=True):
         fixes = Cascade([own[name] for name in names], confidence).run(case.method, 5).fixes
-        right = [_is_right(fix, case) for fix in fixes]
+        right = [tuple(method_words(fix.fixed.decode())) == case.right for fix in fixes]
         accepted = any(fix.verdict == Verdict.ACCEPTED for fix in fixes)
         rows.append((any(right[:1]), any(right), accepted, accepted and right[0]))
     return dict(

@@ -44,7 +44,7 @@ def _windows(network: Network) -> list[Window]:
 
 def _graphs(network: Network, window: Window) -> dict[str, bytes]:
     rows = torch.from_numpy(window.rows)[None]
-    free = {"rows": [1], "ids": [1], "memory": [1], "keys": [2], "offers": [3], "steps": [0], "cache": [0, 2]}
+    free = {"ids": [1], "memory": [1], "keys": [2], "offers": [3], "steps": [0], "cache": [0, 2]}
     with torch.no_grad():
         memory, keys, offers, _ = network.encode(rows)
     heads, length, width = network.decoder.cache_shape

@@ -34,7 +34,7 @@ class _Judged(NamedTuple):
     undo_key: bytes = b""
 
 
-def _words(method: str) -> list[str]:
+def method_words(method: str) -> list[str]:
     tokens = leaves(parse(f"class C {{ {method}\n}}".encode()).root_node)
     return [decode(token.text or b"") for token in tokens][3:-1]
 
@@ -52,11 +52,13 @@ def _benchmark_inputs(data: Path | None) -> tuple[frozenset[str], frozenset[byte
         for path in data.glob("*-test.jsonl.xz")
         for line in lzma.decompress(path.read_bytes()).splitlines()
     )
-    return idioms, frozenset(rules.abstract_key(_words(json.loads(line)["buggy"]), idioms) for line in lines)
+    return idioms, frozenset(
+        rules.abstract_key(method_words(json.loads(line)["buggy"]), idioms) for line in lines
+    )
 
 
 def _judge(pair: Pair, idioms: frozenset[str], benchmarks: frozenset[bytes]) -> _Judged:
-    method, fixed = pair.method(pair.buggy), _words(pair.fixed)
+    method, fixed = pair.method(pair.buggy), method_words(pair.fixed)
     if method is None or method.broken or method.data != pair.buggy.encode():
         return _Judged("unreadable")
     buggy = method.words

@@ -1,7 +1,8 @@
 """A project's settings: `bugsieve.toml` at its root, and over that the editor's."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -43,12 +44,17 @@ def read_settings(root: Path | None, overrides: Mapping[str, Any] | None = None)
         raise InputError(f"the editor's settings: {error}") from None
 
 
-def is_excluded(path: Path, root: Path, settings: Settings) -> bool:
-    if not settings.exclude or not path.is_relative_to(root):
-        return False
+@cache
+def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
     from pathspec import GitIgnoreSpec
 
     try:
-        return GitIgnoreSpec.from_lines(settings.exclude).match_file(path.relative_to(root).as_posix())
+        return GitIgnoreSpec.from_lines(patterns).match_file
     except ValueError as error:
         raise InputError(f"exclude: {error}") from None
+
+
+def is_excluded(path: Path, root: Path, settings: Settings) -> bool:
+    if not settings.exclude or not path.is_relative_to(root):
+        return False
+    return _matcher(settings.exclude)(path.relative_to(root).as_posix())

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,11 +13,10 @@ from bugsieve.errors import InputError
 from bugsieve.history.trees import is_ignored, working_files
 from bugsieve.java.paths import is_generated
 from bugsieve.java.source import MAX_SOURCE_BYTES, Source
-from bugsieve.repair.repairer import Repairer
+from bugsieve.repair.repairer import repairer_for
 from bugsieve.settings import Settings, is_excluded, project_root, read_settings
 
 _FILES_A_WORKER = 100
-_repairer = cache(Repairer)
 
 
 class _Checked(NamedTuple):
@@ -58,7 +56,7 @@ def _java_files(given: Path) -> Iterator[tuple[Path, Settings]]:
         raise InputError(f"{given}: not a Java file")
     root = project_root(whole if is_folder else whole.parent)
     settings = read_settings(root)
-    _repairer(settings)  # a wrong setting is one error, not one for each file
+    repairer_for(settings)  # a wrong setting is one error, not one for each file
     for name in sorted(working_files(given, use_git=not is_ignored(whole))) if is_folder else [""]:
         path = given / name
         if path.suffix == ".java" and path.is_file() and not is_excluded(whole / name, root, settings):
@@ -81,7 +79,7 @@ def _check(file: tuple[Path, Settings]) -> _Checked:
         methods = [] if is_generated(data) else Source(data).methods
     except InputError as error:
         return _Checked([], 0, [f"{path}: {str(error).removeprefix(f'{path}: ')}"])
-    outcomes = ((method, _repairer(settings).findings(method)) for method in methods)
+    outcomes = ((method, repairer_for(settings).findings(method)) for method in methods)
     broken = [f"{path}:{method.line}: {method.name} cannot be parsed" for method in methods if method.broken]
     findings = [reported(path, method, outcome) for method, outcome in outcomes if outcome.fixes]
     return _Checked(findings, len(methods) - len(broken), broken)

@@ -24,15 +24,13 @@ class Reported(NamedTuple):
     lines: list[int]
     """Of each fix."""
     lead: bytes
-    """What stands before the method on its first line."""
     data: bytes
 
 
 def reported(path: Path, method: Method, outcome: Outcome) -> Reported:
     source = method.source
     lines = [source.line_of(method.start + fix.span[0]) for fix in outcome.fixes]
-    lead = source.data[source.line_starts[source.line_of(method.start) - 1] : method.start]
-    return Reported(path, method.name, method.line, outcome, lines, lead[-80:], method.data)
+    return Reported(path, method.name, method.line, outcome, lines, method.lead[-80:], method.data)
 
 
 def to_json(one: Reported) -> dict[str, Any]:

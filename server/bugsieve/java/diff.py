@@ -22,11 +22,16 @@ def patch(old: Sequence[str], hunks: Sequence[Hunk]) -> tuple[str, ...]:
     return tuple(new)
 
 
+def shared_start(first: Sequence[object], second: Sequence[object]) -> int:
+    """How many items both start with."""
+    length = min(len(first), len(second))
+    return next((place for place in range(length) if first[place] != second[place]), length)
+
+
 def diff(old: Sequence[str], new: Sequence[str], gap: int = 0) -> list[Hunk]:
     """Hunks with at most `gap` tokens between them become one."""
-    shortest = min(len(old), len(new))
-    head = next((i for i in range(shortest) if old[i] != new[i]), shortest)
-    tail = next((i for i in range(shortest - head) if old[-1 - i] != new[-1 - i]), shortest - head)
+    head = shared_start(old, new)
+    tail = shared_start(old[head:][::-1], new[head:][::-1])
     before, after = old[head : len(old) - tail], new[head : len(new) - tail]
     hunks: list[Hunk] = []
     for tag, start, end, first, last in SequenceMatcher(None, before, after, len(before) > 400).get_opcodes():

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from bugsieve.java.diff import Hunk, diff
+from bugsieve.java.diff import Hunk, diff, shared_start
 from bugsieve.java.parser import encode
 from bugsieve.java.source import NEWLINE, Method
 
@@ -44,7 +44,7 @@ def text_edits(method: Method, hunks: Sequence[Hunk]) -> list[TextEdit]:
 def indentation(method: Method, offset: int) -> bytes:
     """Of the line that holds an offset of the file."""
     source = method.source
-    found = _INDENT.match(source.data, source.line_starts[source.line_of(offset) - 1])
+    found = _INDENT.match(source.data, source.line_start(offset))
     return found[0] if found else b""
 
 
@@ -63,19 +63,13 @@ def _smallest(old: Sequence[str], hunk: Hunk) -> Iterator[Hunk]:
         yield Hunk(hunk.start + start, hunk.start + end, words)
 
 
-def _shared(first: bytes, second: bytes) -> int:
-    """How many bytes both start with."""
-    length = min(len(first), len(second))
-    return next((place for place in range(length) if first[place] != second[place]), length)
-
-
 def _trimmed(data: bytes, edit: TextEdit, before: int, after: int) -> TextEdit:
     """Without what it would only write again of the gaps around it, which are so many bytes long."""
     start, end, new = edit
-    head = _shared(data[start : start + before], new)
+    head = shared_start(data[start : start + before], new)
     head -= new[:head].endswith(b"\r")  # a CRLF is never cut in two
     start, new = start + head, new[head:]
-    tail = _shared(data[max(end - after, start) : end][::-1], new[::-1])
+    tail = shared_start(data[max(end - after, start) : end][::-1], new[::-1])
     tail -= tail > 0 and data[end - tail - 1 : end - tail + 1] == b"\r\n"
     return TextEdit(start, end - tail, new[: len(new) - tail])
 

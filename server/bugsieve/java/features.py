@@ -20,7 +20,7 @@ USES = 64
 NODE_KINDS = JAVA.node_kind_count
 MAX_MEMBERS = 24
 
-_PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _CLASSES = {"local": 1, "parameter": 2, "field": 3, "method": 4}
 _CONSTANT, _TYPE, _CALL, _OTHER_NAME, _STRING, _NUMBER = range(5, 11)
 
@@ -94,7 +94,7 @@ def _walk(root: Node) -> tuple[list[Node], list[int], list[tuple[int, int]]]:
 
 @lru_cache(1 << 16)
 def _pieces(word: str) -> tuple[int, ...]:
-    return tuple(1 + crc32(piece.lower().encode()) % (PIECES - 1) for piece in _PIECE.findall(word[:80]))
+    return tuple(1 + crc32(piece.lower().encode()) % (PIECES - 1) for piece in PIECE.findall(word[:80]))
 
 
 def _row(word: str, kind: int, declared: Declared | None, uses: int) -> tuple[int, int, int, int]:

@@ -40,6 +40,17 @@ def around(node: Node) -> Iterator[Node]:
         yield parent
 
 
+def statement_of(node: Node) -> Node | None:
+    """The nearest statement or declaration around a node."""
+    return next((outer for outer in around(node) if outer.type.endswith(("statement", "declaration"))), None)
+
+
+def is_whole_chain(node: Node, *joiners: str) -> bool:
+    """Whether a node has one of these operators, and is no part of a longer chain of it."""
+    joiner = operator(node)
+    return joiner in joiners and not (node.parent and operator(node.parent) == joiner)
+
+
 def operands(node: Node, joiner: str) -> list[Node]:
     """Of a chain such as `a && b && c`."""
     found, waiting = [], [node]

@@ -66,6 +66,9 @@ class Source:
     def line_of(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)
 
+    def line_start(self, offset: int) -> int:
+        return self.line_starts[self.line_of(offset) - 1]
+
     def text(self, node: Node) -> str:
         return decode(self.data[node.start_byte : node.end_byte])
 
@@ -101,6 +104,11 @@ class Method:
     @property
     def data(self) -> bytes:
         return self.source.data[self.start : self.end]
+
+    @property
+    def lead(self) -> bytes:
+        """What stands before the method on its first line."""
+        return self.source.data[self.source.line_start(self.start) : self.start]
 
     @property
     def name_node(self) -> Node:

@@ -53,7 +53,7 @@ class Past:
         if not issues:
             return messages
         links = messages.match(np.array([issue_term(issue.key.encode()) for issue in issues]))
-        for issue, commit in zip(owners(links.frequencies), links.documents, strict=True):
+        for issue, commit in zip(links.terms, links.documents, strict=True):
             texts[commit] += message_terms(f"{issues[issue].title}\n{issues[issue].body[:_ISSUE_TEXT]}")
             self.fixes[commit] = True
         return Postings.of_texts(texts)

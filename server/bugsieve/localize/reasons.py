@@ -88,11 +88,8 @@ class Reasons:
         return "its class is named in the report" if self._has("class.in_prose", file) else self._trace(file)
 
     def _message(self, file: int) -> str:
-        if (
-            self._has("message.bundled", file)
-            and self._evidence.everywhere["message.bundled"][file]
-            > self._evidence.everywhere["message.literal"][file]
-        ):
+        signals = self._evidence.everywhere
+        if signals["message.bundled"][file] > signals["message.literal"][file]:
             return "uses a resource bundle's message that the report echoes"
         return "holds a string that the report echoes" * self._has("message.literal", file)
 

@@ -59,7 +59,6 @@ class Link(NamedTuple):
 
 @dataclass(frozen=True)
 class Report:
-    text: str
     title: str
     prose: str
     """The title and the rest, without stack frames, addresses, markup and template headings."""
@@ -81,7 +80,7 @@ def parse_report(text: str) -> Report:
     body = _HEADING.sub(lambda heading: heading[0] if _CODE_NAME.search(heading[0]) else "", body)
     if not (title := _MARKUP.sub(" ", title)).strip(" #"):  # a template's first line says nothing
         title, _, body = _MARKUP.sub(" ", _URL.sub(_linked_class, rest)).strip().partition("\n")
-    return Report(text, title[:MAX_TITLE], f"{title}\n{_MARKUP.sub(' ', body)}", frames, links)
+    return Report(title[:MAX_TITLE], f"{title}\n{_MARKUP.sub(' ', body)}", frames, links)
 
 
 def _linked_class(url: re.Match[str]) -> str:

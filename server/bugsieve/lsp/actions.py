@@ -46,9 +46,7 @@ class Actions:
         actions = [_editing(fix.title, analysis, method, fix.edits) for method, fix in found]
         for action, finding in zip(actions, found, strict=True):
             action.diagnostics = [analysis.diagnostic(*finding)]
-        method = analysis.source.method_at(positions.offset(first)) or analysis.source.method_on_line(
-            first.line + 1
-        )
+        method = analysis.method_under(first)
         if method is None or method.broken:
             return actions
         listed = [fix.fixed for _, fix in found]

@@ -76,6 +76,11 @@ class Analysis:
             findings[method] = kept.get(method) or self.repairer.findings(method)
         self.findings = findings
 
+    def method_under(self, position: types.Position) -> Method | None:
+        """The method that holds the position, or else its line."""
+        offset = self.positions.offset(position)
+        return self.source.method_at(offset) or self.source.method_on_line(position.line + 1)
+
     def findings_in(self, start: int, end: int) -> Iterator[tuple[Method, Fix]]:
         for method, outcome in self.findings.items():
             for fix in outcome.fixes:

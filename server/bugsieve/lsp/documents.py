@@ -2,7 +2,6 @@
 
 import asyncio
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
 from lsprotocol import types
@@ -16,11 +15,10 @@ from bugsieve.lsp.positions import Positions, to_bytes
 from bugsieve.lsp.session import Session, path_of
 from bugsieve.lsp.work import Job, Worker, in_background
 from bugsieve.repair.outcomes import Outcome
-from bugsieve.repair.repairer import Repairer
+from bugsieve.repair.repairer import repairer_for
 from bugsieve.settings import Settings, is_excluded, project_root
 
 _TYPING_PAUSE = 0.25
-_repairer = cache(Repairer)
 
 
 @dataclass
@@ -111,10 +109,10 @@ class Documents:
         root = project_root(path.parent) if path else None
         try:
             settings = self._session.settings(root)
-            repairer = _repairer(settings)
+            repairer = repairer_for(settings)
             wanted = settings.diagnostics and not (path and root and is_excluded(path, root, settings))
         except InputError as error:
-            repairer, wanted, problem = _repairer(Settings()), True, str(error)
+            repairer, wanted, problem = repairer_for(Settings()), True, str(error)
         positions = Positions(source, self._session.workspace.position_encoding or "utf-16")
         analysis = Analysis(document.uri, source, positions, repairer)
         if wanted and not is_generated(data) and not self._is_ignored(document, path):

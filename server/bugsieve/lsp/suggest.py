@@ -55,9 +55,6 @@ def label(fix: Fix) -> str:
 
 
 def _answer(analysis: Analysis, method: Method, outcome: Outcome) -> Answer:
-    lead = analysis.source.data[
-        analysis.source.line_starts[analysis.source.line_of(method.start) - 1] : method.start
-    ]
     fixes = [
         Suggestion(
             label(fix),
@@ -65,12 +62,12 @@ def _answer(analysis: Analysis, method: Method, outcome: Outcome) -> Answer:
             fix.learner,
             fix.verdict,
             fix.confidence,
-            from_bytes(lead + fix.fixed),
+            from_bytes(method.lead + fix.fixed),
             application(analysis, method, fix.edits),
         )
         for fix in outcome.fixes
     ]
-    return Answer(method.name, from_bytes(lead + method.data), fixes, outcome.trace)
+    return Answer(method.name, from_bytes(method.lead + method.data), fixes, outcome.trace)
 
 
 class Suggester:
@@ -85,9 +82,8 @@ class Suggester:
             known = self._documents.open.get(question.uri)
             raise InputError(known.refusal if known and known.refusal else "no Java file is open there")
         document, analysis = now
-        line, source = max(question.position.line, 0), analysis.source
-        offset = analysis.positions.offset(types.Position(line, max(question.position.character, 0)))
-        if not (method := source.method_at(offset) or source.method_on_line(line + 1)):
+        cursor = types.Position(max(question.position.line, 0), max(question.position.character, 0))
+        if not (method := analysis.method_under(cursor)):
             raise InputError("the cursor is not in a method")
 
         def keep(outcome: Outcome) -> None:
@@ -101,7 +97,7 @@ class Suggester:
 
         def work(job: Job) -> Outcome:
             outcome = Outcome()
-            for outcome in analysis.repairer.asked.stages(method, WANTED, line + 1):
+            for outcome in analysis.repairer.asked.stages(method, WANTED, cursor.line + 1):
                 job.on_loop(partial(keep, outcome))
             return outcome
 

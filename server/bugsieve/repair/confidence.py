@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
@@ -40,12 +39,9 @@ def support(scores: Floats, left_alone: Floats, edits: Sequence[Sequence[Hunk]],
 
 
 class Confidence:
-    def __init__(self, folder: Path = WEIGHTS / "confidence") -> None:
-        self._folder = folder
-
     @cached_property
     def _graph(self) -> Graph:
-        return Model(self._folder, INPUT_FORMAT, [GRAPH]).graph(GRAPH)
+        return Model(WEIGHTS / "confidence", INPUT_FORMAT, [GRAPH]).graph(GRAPH)
 
     def __call__(self, inputs: Floats) -> Floats:
         return self._graph(inputs=inputs)[1][:, 1]

@@ -1,7 +1,7 @@
 """The cascade as a project's settings shape it, both unasked and asked."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from bugsieve.java.source import Method
 from bugsieve.repair.cascade import Cascade
@@ -39,3 +39,6 @@ class Repairer:
         outcome = Cascade([self._rules], _confidence).run(method, _MAX_FINDINGS)
         accepted = [fix for fix in outcome.fixes if fix.verdict == Verdict.ACCEPTED]
         return replace(outcome, fixes=sorted(accepted, key=lambda fix: fix.span))
+
+
+repairer_for = cache(Repairer)

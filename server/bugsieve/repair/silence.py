@@ -32,9 +32,7 @@ def suppression(method: Method) -> list[TextEdit]:
     arguments = present.child_by_field_name("arguments") if present else None
     if arguments is None or not parts(arguments):
         indent = indentation(method, method.start)
-        starts_line = (
-            method.source.line_starts[method.source.line_of(method.start) - 1] + len(indent) == method.start
-        )
+        starts_line = method.lead == indent
         return [
             TextEdit(
                 0,

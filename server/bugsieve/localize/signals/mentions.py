@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from bugsieve.arrays import Floats, best_positive, maxima, owners
+from bugsieve.arrays import Floats, best_positive, maxima
 from bugsieve.localize.query import Query
 from bugsieve.localize.report import Frame
 from bugsieve.localize.signals import Signals
@@ -119,6 +119,6 @@ def _bundled(snapshot: Snapshot, query: Query) -> Signals:
     users = snapshot.content.match(np.concatenate([bundles.keys[top], bundles.identifiers[top]]))
     strength = np.tile(quoted[top], 2) / np.sqrt(np.maximum(users.frequencies, 1))
     return {
-        "message.bundled": maxima(users.documents, strength[owners(users.frequencies)], size),
+        "message.bundled": maxima(users.documents, strength[users.terms], size),
         "message.all_bundled": users.total(strength),
     }

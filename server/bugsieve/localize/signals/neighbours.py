@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bugsieve.arrays import Floats, Ints, totals
+from bugsieve.arrays import Floats, Ints, best_positive, totals
 from bugsieve.localize.postings import counts_of, terms_of
 from bugsieve.localize.signals import Signals
 from bugsieve.localize.snapshot import Snapshot
@@ -17,8 +17,7 @@ def neighbour_signals(snapshot: Snapshot, candidates: Ints, first: Floats, point
     likely /= likely.sum()
     signals: Signals = {}
     for cause, weights in (("likely", likely), ("named", pointed)):
-        seeds = np.argsort(-weights, kind="stable")[:_SEEDS]
-        seeds = seeds[weights[seeds] > 0]
+        seeds = best_positive(weights, _SEEDS)
         ties = _ties(snapshot, candidates, candidates[seeds], weights[seeds])
         signals |= {f"tie.{tie}_{cause}": values for tie, values in ties.items()}
     for name, groups in (("folder", files.folders[candidates]), ("namesake", files.namesakes[candidates])):
@@ -47,9 +46,7 @@ def _ties(snapshot: Snapshot, candidates: Ints, seeds: Ints, weights: Floats) ->
             )
             inherited += weight * (supertypes > 0)
     return {
-        "uses": np.maximum(users.total(weights / np.sqrt(np.maximum(users.frequencies, 1))) - own, 0)[
-            candidates
-        ],
+        "uses": np.maximum(users.total(own[seeds]) - own, 0)[candidates],
         "extends": heirs.total(weights / np.sqrt(np.maximum(heirs.frequencies, 1)))[candidates],
         "used_by": used,
         "extended_by": inherited,

@@ -5,7 +5,7 @@ from math import prod
 
 from tree_sitter import Node
 
-from bugsieve.java.flow import operands, operator
+from bugsieve.java.flow import is_whole_chain, operands, operator
 from bugsieve.java.parser import child, parts
 from bugsieve.java.scope import INTEGERS, unwrap
 from bugsieve.repair.patterns.rule import Code, Finding, Rule, call_of
@@ -50,7 +50,7 @@ def _truncated_fraction(code: Code, node: Node) -> Iterator[Finding]:
 
 
 def _constant_overflow(code: Code, node: Node) -> Iterator[Finding]:
-    if operator(node) != "*" or (node.parent and operator(node.parent) == "*"):
+    if not is_whole_chain(node, "*"):
         return
     factors = operands(node, "*")
     numbers = [_number(code, factor) for factor in factors]

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from tree_sitter import Node
 
-from bugsieve.java.flow import around, operands, operator
+from bugsieve.java.flow import around, is_whole_chain, operands, operator, statement_of
 from bugsieve.java.parser import child, find, parts
 from bugsieve.java.scope import unwrap
 from bugsieve.repair.patterns.rule import Code, Finding, Rule, call_of, is_plain, readings
@@ -16,8 +16,7 @@ _COLLECTIONS = ("List", "Set", "Map", "Collection", "Queue", "Deque")
 
 def _by_value(code: Code, node: Node, *call: str) -> Iterator[Finding]:
     """Unless an `equals` or a comment nearby shows that identity is meant."""
-    statement = next((n for n in around(node) if n.type.endswith(("statement", "declaration"))), node)
-    text = code.source.text(statement)
+    text = code.source.text(statement_of(node) or node)
     if not (
         code.is_test
         or "equals(" in text
@@ -116,9 +115,9 @@ def _contradict(code: Code, first: Node, second: Node, hold: bool) -> bool:
 
 
 def _impossible_condition(code: Code, node: Node) -> Iterator[Finding]:
-    joiner = operator(node)
-    if joiner not in ("&&", "||") or (node.parent and operator(node.parent) == joiner):
+    if not is_whole_chain(node, "&&", "||"):
         return
+    joiner = operator(node)
     chain = operands(node, joiner)
     pairs = list(combinations(chain[:6], 2))
     if all(

@@ -1,22 +1,21 @@
 """Code that was copied, with one name left unchanged."""
 
-import re
 from collections.abc import Iterator
 from itertools import combinations
 
 from tree_sitter import Node
 
-from bugsieve.java.flow import operands, operator
+from bugsieve.java.features import PIECE
+from bugsieve.java.flow import is_whole_chain, operands, operator
 from bugsieve.java.parser import leaves
 from bugsieve.java.scope import Declared
 from bugsieve.repair.patterns.rule import Code, Finding, Rule, call_of, is_plain, readings
 
-_PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _MAX_OPERANDS = 12
 
 
 def _pieces(name: str) -> list[str]:
-    return [piece.lower().removesuffix("s") or "s" for piece in _PIECE.findall(name)]
+    return [piece.lower().removesuffix("s") or "s" for piece in PIECE.findall(name)]
 
 
 def _renaming(old: str, new: str) -> tuple[str, str] | None:
@@ -106,20 +105,20 @@ def _odd_member(code: Code, first: Node, second: Node, chain: list[Node]) -> Ite
             (known := code.resolve(fresh)) is not None and known.kind == "field"
         )
         tested = {(who, code.text(what)) for test in chain for who, what in _sides(code, test)}
-        if is_member and (owner, code.text(fresh)) not in tested and _is_comparison_of_objects(code, second):
+        if is_member and (owner, code.text(fresh)) not in tested and _is_comparison_of_objects(second):
             yield member, code.text(fresh)
 
 
-def _is_comparison_of_objects(code: Code, test: Node) -> bool:
+def _is_comparison_of_objects(test: Node) -> bool:
     """Elsewhere `a.id == b.id || a.parent == b.id` is usual."""
     joiner = operator(test.parent) if test.parent else ""
     return (joiner == "&&") == (operator(test) != "!=")
 
 
 def _copied_operand(code: Code, node: Node) -> Iterator[Finding]:
-    joiner = operator(node)
-    if joiner not in ("&&", "||") or (node.parent and operator(node.parent) == joiner):
+    if not is_whole_chain(node, "&&", "||"):
         return
+    joiner = operator(node)
     chain = operands(node, joiner)[:_MAX_OPERANDS]
     for first, second in combinations(chain, 2):
         if first.type != second.type or operator(first) != operator(second) or not is_plain(code, second):

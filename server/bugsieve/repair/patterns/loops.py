@@ -9,7 +9,7 @@ from bugsieve.java.parser import child, find
 from bugsieve.repair.patterns.rule import Code, Finding, Rule, readings
 
 
-def _header(code: Code, loop: Node) -> tuple[Node, Node, Node] | None:
+def _header(loop: Node) -> tuple[Node, Node, Node] | None:
     """The one variable that a `for` declares, its condition, and its one `++` or `--`."""
     start, condition = loop.child_by_field_name("init"), loop.child_by_field_name("condition")
     declared = start.children_by_field_name("declarator") if start else []
@@ -20,7 +20,7 @@ def _header(code: Code, loop: Node) -> tuple[Node, Node, Node] | None:
 
 
 def _wrong_counter(code: Code, loop: Node) -> Iterator[Finding]:
-    if not (header := _header(code, loop)):
+    if not (header := _header(loop)):
         return
     declarator, condition, step = header
     own, body = child(declarator, "name"), child(loop, "body")
@@ -29,7 +29,7 @@ def _wrong_counter(code: Code, loop: Node) -> Iterator[Finding]:
     outer = {
         code.text(child(h[0], "name"))
         for n in around(loop)
-        if n.type == "for_statement" and (h := _header(code, n))
+        if n.type == "for_statement" and (h := _header(n))
     }
     changed = {code.text(written(node)) for node in writes(body)}
     if tested is None or name in changed:
@@ -53,7 +53,7 @@ def _wrong_counter(code: Code, loop: Node) -> Iterator[Finding]:
 
 
 def _wrong_direction(code: Code, loop: Node) -> Iterator[Finding]:
-    if not (header := _header(code, loop)):
+    if not (header := _header(loop)):
         return
     declarator, condition, step = header
     counter, first = written(step), declarator.child_by_field_name("value")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bugsieve.java.flow import around, facts_at, holds, operator
+from bugsieve.java.flow import around, facts_at, holds, operator, statement_of
 from bugsieve.java.parser import child, find
 from bugsieve.java.scope import unwrap
 from bugsieve.repair.patterns.rule import Code, Finding, Rule, is_plain, negated, readings
@@ -46,7 +46,7 @@ def _useless_null_check(code: Code, check: Node) -> Iterator[Finding]:
     if operator(check) not in ("==", "!="):
         return
     value = next((left for left, _, right in readings(check) if right.type == "null_literal"), None)
-    region = next((n for n in around(check) if n.type.endswith(("statement", "declaration"))), None)
+    region = statement_of(check)
     if value is None or region is None or not is_plain(code, value):
         return
     sign = child(check, "operator")
@@ -79,7 +79,7 @@ def _handles_null(code: Code, guard: Node, use: Node, value: Node) -> bool:
         return True
     branches = [guard.child_by_field_name(name) for name in ("consequence", "alternative")]
     others = [branch for branch in branches if branch and not holds(branch, use)]
-    statement = next(node for node in around(use) if node.type.endswith(("statement", "declaration")))
+    statement = statement_of(use) or use
     complains = guard.type == "if_statement" and any(word.startswith('"') for word in code.words(statement))
     return complains or any(any(_uses(code, branch, value)) for branch in others)
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+import shutil
 import subprocess
 import sys
 
@@ -13,6 +14,8 @@ from pygls.exceptions import JsonRpcException
 from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities
 
 from support import shop_path
+
+from bugsieve.runtime import WEIGHTS
 
 SERVER = [sys.executable, "-m", "bugsieve", "serve", "--stdio"]
 INVOKED, AUTOMATIC = types.CodeActionTriggerKind.Invoked, types.CodeActionTriggerKind.Automatic
@@ -185,6 +188,21 @@ async def test_st_proposes_what_pattern_leaves_unchanged(editor):
     editor.type(TEXT.replace("stream.close", "stream.reset"))
     assert await editor.actions(8) == []
     assert await editor.hover(8) is None
+
+
+async def test_a_learner_added_while_the_server_runs_joins_the_cascade(editor, cli, tmp_path):
+    await editor.start()
+    await editor.open(TEXT)
+    (suggest,) = await editor.actions(8, INVOKED)
+
+    async def second_learner():
+        return (await editor.run(suggest))["trace"][1]["learner"]
+
+    assert await second_learner() == "edit"
+    cli("learners", "add", shutil.copytree(WEIGHTS / "st", tmp_path / "team"))
+    assert await second_learner() == "team"
+    cli("learners", "remove", "team")
+    assert await second_learner() == "edit"
 
 
 async def test_a_fix_for_changed_text_is_refused(editor):

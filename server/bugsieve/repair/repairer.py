@@ -1,7 +1,7 @@
 """The cascade as a project's settings shape it, both unasked and asked."""
 
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 
 from bugsieve.java.source import Method
 from bugsieve.repair.cascade import Cascade
@@ -21,8 +21,9 @@ class Repairer:
         self._settings = settings
         self._rules = PatternLearner(settings.disabled_rules)
 
-    @cached_property
+    @property
     def asked(self) -> Cascade:
+        """Made anew each time, since learners can be added and removed while the server runs."""
         return Cascade(choose_learners(self._settings.learners, self._settings.disabled_rules), _confidence)
 
     def _is_suspect(self, method: Method) -> bool:

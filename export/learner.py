@@ -110,7 +110,7 @@ def export(checkpoint: Path, out: Path, name: str | None = None, int8: bool = Tr
 @click.command(help=__doc__)
 @click.argument("checkpoint", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--name", help="The learner's name in the cascade. A team's own needs one.")
+@click.option("--name", help="The name in the cascade. Without one, a team's is named after OUT.")
 @click.option("--float", "floats", is_flag=True, help="Keep float32, to measure what int8 costs.")
 @click.option("--ship", is_flag=True, help="Also keep the weights that `train --start shipped` reads.")
 def main(checkpoint: Path, out: Path, name: str | None, floats: bool, ship: bool) -> None:

@@ -13,9 +13,8 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities
 
-from support import shop_path
-
 from bugsieve.runtime import WEIGHTS
+from support import shop_path
 
 SERVER = [sys.executable, "-m", "bugsieve", "serve", "--stdio"]
 INVOKED, AUTOMATIC = types.CodeActionTriggerKind.Invoked, types.CodeActionTriggerKind.Automatic

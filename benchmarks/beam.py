@@ -16,7 +16,7 @@ from bugsieve.repair.outputs import OUTPUTS
 from bugsieve.runtime import WEIGHTS
 from models.mining.fixes import read_fixes
 from models.repair import checkpoints, eager
-from models.repair.calibrate import sample
+from models.repair.proposals import sample
 
 
 @click.command(help=__doc__)

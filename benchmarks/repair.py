@@ -8,18 +8,17 @@ from statistics import fmean
 import click
 
 from bugsieve.java.diff import patch
+from bugsieve.repair.candidates import MUTATE, Given
 from bugsieve.repair.cascade import Cascade
 from bugsieve.repair.confidence import Confidence
-from bugsieve.repair.installed import SHIPPED
 from bugsieve.repair.outcomes import Verdict
 from bugsieve.repair.theory import Record, best_order, predict
 from bugsieve.runtime import WEIGHTS
 from models.mining.clean import method_words
 from models.mining.fixes import read_fixes
-from models.repair.calibrate import sample
-from models.repair.proposals import Case, Recorded, cases, record
+from models.repair.proposals import Case, cases, record, sample, shipped
 
-Proposals = Sequence[dict[str, Recorded]]
+Proposals = Sequence[dict[str, Given]]
 
 
 def _cascade(listed: Sequence[Case], proposals: Proposals, names: Sequence[str]) -> dict[str, float]:
@@ -87,7 +86,7 @@ def _report(group: str, listed: Sequence[Case], proposals: Proposals, names: Seq
 )
 def main(data: Path, cache: Path, split: str, short: int | None, long: int, weights: Path) -> None:
     fixes = read_fixes(data, split)
-    folders = {name: weights / name for name in SHIPPED if (weights / name).is_dir()}
+    folders = {name: folder for name, folder in shipped(weights).items() if name != MUTATE}
     for group, chosen in (("short", sample(fixes, True, short)), ("long", sample(fixes, False, long))):
         if listed := list(cases(chosen)):
             _report(group, listed, record(listed, folders, cache), list(folders))

@@ -19,8 +19,8 @@ from bugsieve.java.windows import INPUT_FORMAT, Window, cut, spans
 from bugsieve.repair.beam import Decoder
 from bugsieve.repair.learners.neural import DECODER, ENCODER, WORDS, Exported
 from bugsieve.repair.outputs import OUTPUTS
+from bugsieve.runtime import write_model
 from export.graphs import quantize, trace
-from export.manifest import write_model
 from models.repair import checkpoints
 from models.repair.eager import read
 from models.repair.network import Network

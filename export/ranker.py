@@ -7,9 +7,8 @@ import click
 import torch
 
 from bugsieve.localize.rankers import FILES, INPUT_FORMAT, METHODS
-from bugsieve.runtime import Graph
+from bugsieve.runtime import Graph, write_model
 from export.graphs import from_sklearn, largest_difference, trace
-from export.manifest import write_model
 from models.localize.network import Network
 
 TOLERANCE = 1e-3

@@ -9,9 +9,8 @@ import torch
 from torch import Tensor
 
 from bugsieve.localize import semirfl
-from bugsieve.runtime import Graph
+from bugsieve.runtime import Graph, write_model
 from export.graphs import largest_difference, trace
-from export.manifest import write_model
 from models.semirfl.network import Network
 from models.semirfl.train import load
 

@@ -1,13 +1,16 @@
 import io
 import json
 import os
+import shutil
 import sys
+import tempfile
 from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
 
 from bugsieve.cli.main import main
+from bugsieve.repair.jvm.process import helper_classes, jdk
 from support import Project
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
@@ -24,10 +27,38 @@ def pytest_sessionfinish(session):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
+@pytest.fixture(scope="session")
+def java_helper(tmp_path_factory):
+    """Built once, since each test has a cache of its own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BUGSIEVE_CACHE_DIR", str(tmp_path_factory.mktemp("helper")))
+        return helper_classes() if jdk() else None
+
+
+@pytest.fixture
+def temporary(tmp_path, monkeypatch):
+    (folder := tmp_path / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(folder))
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    return folder
+
+
+@pytest.fixture
+def user_settings(tmp_path):
+    def write(text):
+        (tmp_path / "config").mkdir(exist_ok=True)
+        (tmp_path / "config" / "settings.toml").write_text(text)
+
+    return write
+
+
 @pytest.fixture(autouse=True)
-def own_folders(tmp_path, monkeypatch):
+def own_folders(tmp_path, monkeypatch, java_helper):
+    if java_helper:
+        shutil.copytree(java_helper, tmp_path / "cache" / java_helper.name)
     monkeypatch.setenv("BUGSIEVE_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("BUGSIEVE_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("BUGSIEVE_CONFIG_DIR", str(tmp_path / "config"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
 
 

@@ -1,65 +1,104 @@
-"""Learns the confidence of a candidate on the validation projects, with correct methods among the bugs."""
+"""Fits `lm`'s rounds and the confidence on the validation projects, with correct methods among the bugs."""
 
-import random
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from itertools import islice
 from pathlib import Path
 
 import click
+import msgspec
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from bugsieve.arrays import Flags, Floats
-from bugsieve.java.windows import WINDOW
-from bugsieve.repair.confidence import GRAPH, INPUT_FORMAT
-from bugsieve.repair.installed import SHIPPED
-from bugsieve.repair.pool import Pool
-from bugsieve.runtime import WEIGHTS
+from bugsieve.repair import confidence
+from bugsieve.repair.candidates import LM, MUTATE, Given
+from bugsieve.repair.language.trial import ROUNDS
+from bugsieve.repair.learners import language
+from bugsieve.repair.pool import Entry, Pool
+from bugsieve.runtime import WEIGHTS, write_model
 from export.graphs import from_sklearn
-from export.manifest import write_model
-from models.mining.fixes import Fix, read_fixes
+from models.mining.fixes import read_fixes
 from models.mining.projects import read_projects
-from models.repair.proposals import Case, Recorded, cases, record
+from models.repair import judgement
+from models.repair.proposals import Case, cases, record, sample, shipped
+
+CORRECT = 0.25
+"""Correct methods for each buggy one."""
+_FROM_EACH = 24
+"""So many of each learner's best candidates are learned from; no others are ever shown."""
 
 
-def sample(fixes: Sequence[Fix], short: bool, count: int | None) -> list[Fix]:
-    """Of the methods that fit one window, or of the others. A larger sample holds each smaller one."""
-    chosen = [fix for fix in fixes if (fix.features.length <= WINDOW) == short]
-    random.Random(0).shuffle(chosen)
-    return chosen[:count]
+def held_out(data: Path, split: str, short: int | None, long: int) -> list[Case]:
+    fixes = read_fixes(data, split)
+    groups = sample(fixes, True, short), sample(fixes, False, long)
+    correct = (case for group in groups for case in cases(group[: int(CORRECT * len(group))], corrected=True))
+    return [*(case for group in groups for case in cases(group)), *correct]
 
 
-def _stages(case: Case, proposals: dict[str, Recorded]) -> Iterator[tuple[Floats, Flags]]:
-    """After each stage: the inputs of the valid candidates, and which is right."""
+def is_reachable(case: Case, proposals: dict[str, Given]) -> bool:
+    return any(case.is_fixed_by(one) for recorded in proposals.values() for one in recorded.candidates)
+
+
+def _stages(case: Case, proposals: Sequence[Given], after: Sequence[str]) -> Iterator[tuple[Floats, Flags]]:
+    """After some of the stages: the inputs of the valid candidates, and which is right."""
     pool = Pool(case.method)
-    for name, recorded in proposals.items():
-        pool.add(name, recorded.candidates)
-        if entries := pool.valid:
-            yield pool.support(entries), np.array([entry.words == case.right for entry in entries])
+    entries: dict[Entry, None] = {}
+    for recorded in proposals:
+        added = pool.add(recorded.name, recorded.candidates)
+        entries |= dict.fromkeys(entry for entry in islice(added, _FROM_EACH) if not entry.flaw)
+        if entries and recorded.name in after:
+            yield pool.inputs(list(entries)), np.array([entry.words == case.right for entry in entries])
 
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("model", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("cache", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--long", default=300, help="How many methods of over 100 tokens to take.")
-@click.option("--correct", default=0.25, help="Correct methods for each buggy one.")
-def main(data: Path, cache: Path, long: int, correct: float) -> None:
-    fixes = read_fixes(data, "valid")
-    groups = sample(fixes, True, None), sample(fixes, False, long)
-    listed = [case for group in groups for case in cases(group)]
-    listed += [case for group in groups for case in cases(group[: int(correct * len(group))], corrected=True)]
-    recorded = record(listed, {name: WEIGHTS / name for name in SHIPPED}, cache)
-    stages = [stage for pair in zip(listed, recorded, strict=True) for stage in _stages(*pair)]
-    inputs, right = (np.concatenate(column) for column in zip(*stages, strict=True))
-    model = make_pipeline(StandardScaler(), LogisticRegression(C=0.05, max_iter=1000)).fit(inputs, right)
-    projects = [
-        asdict(project) for project in read_projects(data / "projects.tsv") if project.split == "valid"
-    ]
-    files = {GRAPH: from_sklearn(model)}
+@click.option("--long", default=700, help="How many methods of over 100 tokens to take.")
+@click.option(
+    "--judged", default=(360, 160), type=(int, int), help="For `lm`: how many in reach, and others."
+)
+def main(data: Path, model: Path, cache: Path, long: int, judged: tuple[int, int]) -> None:
+    listed = held_out(data, "valid", None, long)
+    recorded = record(listed, shipped(), cache)
+    chosen = judgement.stratified(list(map(is_reachable, listed, recorded)), *judged)
+    sampled = [listed[number] for number, _ in chosen]
+    measured = judgement.measure(sampled, model, cache)
+    projects = [asdict(one) for one in read_projects(data / "projects.tsv") if one.split == "valid"]
+    weights = [judgement.fit(sampled, measured, number) for number in range(len(ROUNDS))]
+    files = {language.ROUND_WEIGHTS: msgspec.json.encode(weights)}
     write_model(
-        WEIGHTS / "confidence", "confidence", INPUT_FORMAT, files, projects, {"methods": len(listed)}, {}
+        WEIGHTS / "rounds", "rounds", language.INPUT_FORMAT, files, projects, {"methods": len(chosen)}, {}
+    )
+    language.round_weights.cache_clear()
+
+    rows = []
+    for number, (case, own) in enumerate(zip(listed, recorded, strict=True)):
+        orders = [
+            (list(own.values()), ("edit", "sr", MUTATE)),
+            *[([own[MUTATE]], (MUTATE,))] * (number % 4 == 0),
+        ]
+        rows += [(*stage, 1.0) for order, after in orders for stage in _stages(case, order, after)]
+    for (number, weight), case, rounds in zip(chosen, sampled, measured, strict=True):
+        order = [*recorded[number].values(), judgement.replayed(rounds)]
+        rows += [(*stage, weight) for stage in _stages(case, order, [LM])]
+    inputs, right = (np.concatenate([row[column] for row in rows]) for column in (0, 1))
+    shares = np.concatenate([np.full(len(flags), weight) for _, flags, weight in rows])
+    pipeline = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, max_iter=1000))
+    files = {
+        confidence.GRAPH: from_sklearn(pipeline.fit(inputs, right, logisticregression__sample_weight=shares))
+    }
+    write_model(
+        WEIGHTS / "confidence",
+        "confidence",
+        confidence.INPUT_FORMAT,
+        files,
+        projects,
+        {"methods": len(listed)},
+        {},
     )
 
 

@@ -98,9 +98,8 @@ class Examples:
 
     def _injected(self, random: np.random.Generator) -> Fix | None:
         pair = self._hosts[random.integers(len(self._hosts))].pair
-        method = pair.method(pair.fixed)
-        made = inject(pair, method, Random(random.random())) if method and not method.broken else None
-        return Fix(pair, *made) if made and learnable(Fix(pair, *made)) else None
+        made = inject(pair, Random(random.random()))
+        return made if made and learnable(made) else None
 
     def _window(self, fix: Fix, random: np.random.Generator) -> tuple[Window, list[Hunk]]:
         if random.random() < self._settings.injected:

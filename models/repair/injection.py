@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from random import Random
 
+import msgspec
+
 from bugsieve.java.diff import Hunk, diff, patch
-from bugsieve.java.features import Features, describe
+from bugsieve.java.features import describe
 from bugsieve.java.flow import completes, operator
 from bugsieve.java.parser import child, find, parts
 from bugsieve.java.scope import variable_uses
-from bugsieve.java.source import Method
 from bugsieve.repair.patterns.rule import Code
 from models.mining.clean import HUNK_GAP
+from models.mining.fixes import Fix
 from models.mining.pairs import Pair
 
 _MIX_UPS = [group.split() for group in ("< <= > >=", "== !=", "&& ||", "+ -", "* /", "true false", "0 1")]
@@ -82,12 +84,15 @@ _KINDS = (
 )
 
 
-def inject(pair: Pair, method: Method, dice: Random) -> tuple[Features, list[Hunk]] | None:
-    """The method with a bug, and its fix. Nothing if the method has no place for one."""
+def inject(pair: Pair, dice: Random) -> Fix | None:
+    """The pair's fixed method with a new bug. Nothing if it has no place for one."""
+    method = pair.method(pair.fixed)
+    if method is None or method.broken:
+        return None
     code = Code(method)
     for kind in dice.sample(_KINDS, len(_KINDS)):
         if bugs := list(kind(code, dice)):
-            buggy = pair.method(" ".join(patch(method.words, dice.choice(bugs))))
+            buggy = pair.method(text := " ".join(patch(method.words, dice.choice(bugs))))
             if buggy and not buggy.broken and (hunks := diff(buggy.words, method.words, HUNK_GAP)):
-                return describe(buggy), hunks
+                return Fix(msgspec.structs.replace(pair, buggy=text), describe(buggy), hunks)
     return None

@@ -1,39 +1,45 @@
 """Runs the learners on held-out fixes once, and keeps what they propose for calibration and benchmarks."""
 
+import gc
 import pickle
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
+from random import Random
 from time import process_time
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tqdm import tqdm
 
 from bugsieve.folders import write_whole
+from bugsieve.java.diff import patch
 from bugsieve.java.source import Method
-from bugsieve.repair.candidates import Candidate
+from bugsieve.java.windows import WINDOW
+from bugsieve.repair.candidates import MUTATE, Candidate, Given, Learner
+from bugsieve.repair.installed import ASKED_MUTATIONS, SHIPPED
+from bugsieve.repair.learners.mutate import MutateLearner
 from bugsieve.repair.learners.neural import NeuralLearner
-from bugsieve.runtime import MANIFEST
+from bugsieve.runtime import MANIFEST, WEIGHTS
 from models.mining.fixes import Fix
 
-_SAVE_EVERY = 500
+_Result = TypeVar("_Result")
 
 
 class Case(NamedTuple):
     method: Method
     right: tuple[str, ...]
     """The developer's tokens. For a correct method they are its own."""
+    hint: range | None = None
+
+    def is_fixed_by(self, candidate: Candidate) -> bool:
+        return bool(candidate.hunks) and patch(self.method.words, candidate.hunks) == self.right
 
 
-class Recorded(NamedTuple):
-    """Stands in the cascade for a learner, with what it proposed for one method."""
-
-    name: str
-    candidates: list[Candidate]
-    seconds: float
-
-    def propose(self, method: Method, hint: range | None) -> list[Candidate]:
-        return self.candidates
+def sample(fixes: Sequence[Fix], short: bool, count: int | None) -> list[Fix]:
+    """Of the methods that fit one window, or of the others. A larger sample holds each smaller one."""
+    chosen = [fix for fix in fixes if (fix.features.length <= WINDOW) == short]
+    Random(0).shuffle(chosen)
+    return chosen[:count]
 
 
 def cases(fixes: Sequence[Fix], corrected: bool = False) -> Iterator[Case]:
@@ -43,20 +49,47 @@ def cases(fixes: Sequence[Fix], corrected: bool = False) -> Iterator[Case]:
             yield Case(method, fix.fixed)
 
 
-def record(listed: Sequence[Case], folders: Mapping[str, Path], cache: Path) -> list[dict[str, Recorded]]:
-    """For each case, each learner's proposals. What is in the cache is not computed again."""
-    cache.mkdir(parents=True, exist_ok=True)
-    keys = [sha256(case.method.source.data).digest()[:12] for case in listed]
+def version(*folders: Path) -> str:
+    return sha256(b"".join((folder / MANIFEST).read_bytes() for folder in folders)).hexdigest()[:12]
+
+
+def remembered(listed: Sequence[Case], folder: Path, work: Callable[[Case], _Result]) -> list[_Result]:
+    """Each result is kept in a file. They are made in random order, so two runs at once share the work."""
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = [
+        folder / sha256(case.method.source.data + str(case.hint or "").encode()).hexdigest()[:24]
+        for case in listed
+    ]
+    missing = [pair for pair in zip(paths, listed, strict=True) if not pair[0].exists()]
+    Random().shuffle(missing)
+    gc.freeze()  # or each collection would scan all the cases
+    for path, case in tqdm(missing, folder.name, disable=not missing, mininterval=30):
+        if not path.exists():
+            write_whole(path, pickle.dumps(work(case)))
+    gc.disable()
+    results: list[_Result] = [pickle.loads(path.read_bytes()) for path in paths]
+    gc.freeze()
+    gc.enable()
+    return results
+
+
+def record_one(listed: Sequence[Case], learner: Learner, path: Path) -> list[Given]:
+    def work(case: Case) -> Given:
+        started = process_time()
+        return Given(learner.name, learner.propose(case.method, case.hint), process_time() - started)
+
+    return remembered(listed, path, work)
+
+
+def shipped(weights: Path = WEIGHTS) -> Mapping[str, Path]:
+    """The folders of the learners that need no download, in the cascade's order."""
+    return {name: weights / name for name in (*SHIPPED, MUTATE) if (weights / name).is_dir()}
+
+
+def record(listed: Sequence[Case], folders: Mapping[str, Path], cache: Path) -> list[dict[str, Given]]:
+    """For each case, each learner's proposals."""
     columns = []
     for name, folder in folders.items():
-        path = cache / f"{name}-{sha256((folder / MANIFEST).read_bytes()).hexdigest()[:12]}.pickle"
-        known: dict[bytes, Recorded] = pickle.loads(path.read_bytes()) if path.exists() else {}
-        missing = [(key, case) for key, case in zip(keys, listed, strict=True) if key not in known]
-        learner = NeuralLearner(name, folder)
-        for done, (key, case) in enumerate(tqdm(missing, name, disable=not missing, mininterval=30), 1):
-            started = process_time()
-            known[key] = Recorded(name, learner.propose(case.method, None), process_time() - started)
-            if done % _SAVE_EVERY == 0 or done == len(missing):
-                write_whole(path, pickle.dumps(known))
-        columns.append([known[key] for key in keys])
+        learner: Learner = MutateLearner(ASKED_MUTATIONS) if name == MUTATE else NeuralLearner(name, folder)
+        columns.append(record_one(listed, learner, cache / f"{name}-{version(folder)}"))
     return [dict(zip(folders, row, strict=True)) for row in zip(*columns, strict=True)]

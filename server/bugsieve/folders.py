@@ -16,6 +16,15 @@ def data_folder() -> Path:
     return Path(os.environ.get("BUGSIEVE_DATA_DIR") or platformdirs.user_data_dir("bugsieve", False))
 
 
+def config_folder() -> Path:
+    return Path(os.environ.get("BUGSIEVE_CONFIG_DIR") or platformdirs.user_config_dir("bugsieve", False))
+
+
+def stamp(folder: Path) -> int:
+    """It changes when the folder is replaced."""
+    return folder.stat().st_mtime_ns if folder.exists() else 0
+
+
 def name_for(folder: Path) -> str:
     """A file name that stands for a project's folder."""
     return sha256(os.fsencode(folder)).hexdigest()[:20]

@@ -1,4 +1,4 @@
-"""The one door to onnxruntime: loads a model after checking it against its manifest."""
+"""The one door to onnxruntime: models with their manifests, which are checked at each load."""
 
 import os
 from collections.abc import Collection, Mapping
@@ -27,14 +27,15 @@ class Manifest(msgspec.Struct, frozen=True):
 
 
 class Graph:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, threads: int = 1) -> None:
         # Late, since most commands need no model. Without the variable the import turns on usage
         # reports, and writes a device id to the user's cache.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1  # no pool, so none spins while idle
+        options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # no CPU while idle
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(data, options, providers=["CPUExecutionProvider"])
 
@@ -60,3 +61,20 @@ class Model:
 
     def graph(self, name: str) -> Graph:
         return Graph(self.files[name])
+
+
+def write_model(
+    folder: Path,
+    name: str,
+    input_format: str,
+    files: Mapping[str, bytes],
+    trained_on: list[dict[str, str]],
+    figures: dict[str, float],
+    settings: dict[str, Any],
+) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for file, data in files.items():
+        (folder / file).write_bytes(data)
+    checksums = {file: sha256(data).hexdigest() for file, data in files.items()}
+    manifest = Manifest(name, input_format, checksums, trained_on, figures, settings)
+    (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest), indent=1) + b"\n")

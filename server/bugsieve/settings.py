@@ -1,16 +1,17 @@
-"""A project's settings: `bugsieve.toml` at its root, and over that the editor's."""
+"""The project's settings and the user's own, each from its file, and over both the editor's."""
 
 import tomllib
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 
 from bugsieve.errors import InputError
+from bugsieve.folders import config_folder
 
-FILE = "bugsieve.toml"
+FILE, USER_FILE = "bugsieve.toml", "settings.toml"
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
@@ -24,24 +25,59 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
     disabled_rules: tuple[str, ...] = ()
 
 
+class UserSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
+    """Those that run a program, download or send anything. No repository can set them."""
+
+    compile: bool = True
+    lm_model: str = "HuggingFaceTB/SmolLM2-135M"
+    endpoint: Annotated[
+        str, msgspec.Meta(pattern=r"^(https?://[^\s/\[\]]*(\[[0-9a-fA-F:]+\])?(:\d+)?(/\S*)?)?$")
+    ] = ""
+    endpoint_model: str = ""
+    endpoint_timeout: Annotated[float, msgspec.Meta(gt=0, le=3600)] = 60
+    classpath: str = ""
+    budget: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 60
+
+
+_Kind = TypeVar("_Kind", Settings, UserSettings)
+_USER_KEYS = frozenset(UserSettings.__struct_encode_fields__)
+
+
 def project_root(folder: Path) -> Path:
     """The nearest folder with settings or a repository, or else this one."""
     folders = (folder, *folder.parents)
     return next((one for one in folders if (one / FILE).is_file() or (one / ".git").exists()), folder)
 
 
-def read_settings(root: Path | None, overrides: Mapping[str, Any] | None = None) -> Settings:
+def _read(kind: type[_Kind], path: Path | None, overrides: Mapping[str, Any] | None) -> _Kind:
     stored = {}
-    if root and (root / FILE).is_file():
+    if path and path.is_file():
         try:
-            stored = tomllib.loads((root / FILE).read_text("utf-8-sig"))
-            msgspec.convert(stored, Settings)
+            stored = tomllib.loads(path.read_text("utf-8-sig"))
+            if kind is Settings and (own := _USER_KEYS.intersection(stored)):
+                raise ValueError(
+                    f"a project cannot set `{min(own)}`; it belongs in {config_folder() / USER_FILE}"
+                )
+            msgspec.convert(stored, kind)
         except (OSError, ValueError, msgspec.ValidationError) as error:
-            raise InputError(f"{root / FILE}: {error}") from None
+            raise InputError(f"{path}: {error}") from None
+    given = {
+        key: value
+        for key, value in (overrides or {}).items()
+        if (key in _USER_KEYS) == (kind is not Settings)
+    }
     try:
-        return msgspec.convert({**stored, **(overrides or {})}, Settings)
+        return msgspec.convert(stored | given, kind)
     except msgspec.ValidationError as error:
         raise InputError(f"the editor's settings: {error}") from None
+
+
+def read_settings(root: Path | None, overrides: Mapping[str, Any] | None = None) -> Settings:
+    return _read(Settings, root and root / FILE, overrides)
+
+
+def read_user_settings(overrides: Mapping[str, Any] | None = None) -> UserSettings:
+    return _read(UserSettings, config_folder() / USER_FILE, overrides)
 
 
 @cache

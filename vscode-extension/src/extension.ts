@@ -1,18 +1,23 @@
 // Wires the commands and views to the server.
 import * as vscode from "vscode";
 import { Localizer } from "./localize";
+import { registerPreviews } from "./picker";
+import { Repairs } from "./repair";
 import { ReportView } from "./report";
 import { Server } from "./server";
-import { Picker } from "./suggest";
-import { SuspectsView } from "./suspects";
+import { addLanguageModel, cursor, suggest } from "./suggest";
+import { type Row, SuspectsView } from "./suspects";
 import { showError } from "./text";
 
 let server: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("bugsieve", { log: true });
-  const running = (server = new Server(context, log, (place) => picker.open(place)));
-  const picker: Picker = new Picker(running);
+  const running: Server = (server = new Server(context, log, {
+    "bugsieve.server.suggest": (place) => suggest(running, place),
+    "bugsieve.server.repair": (place) => repairs.search(place),
+  }));
+  const repairs: Repairs = new Repairs(running, context.workspaceState);
   const suspects = new SuspectsView();
   const localizer = new Localizer(running, suspects);
   const report = new ReportView(
@@ -20,23 +25,26 @@ export function activate(context: vscode.ExtensionContext): void {
     (text) => void localizer.localize(text).catch(showError),
   );
 
-  const commands: Record<string, () => unknown> = {
+  const commands: Record<string, (row?: Row) => unknown> = {
     localize: () => localizer.ask(),
     localizeSelection: () => localizer.fromSelection(),
     localizeClipboard: () => localizer.fromClipboard(),
-    suggestFixes: () => picker.openAtCursor(),
+    suggestFixes: () => suggest(running, cursor()),
+    findFix: (row) => repairs.findFix(row?.place ?? cursor()),
+    fixFailingTest: () => repairs.search(cursor()),
+    addLm: () => addLanguageModel(running),
     restart: () => running.restart(),
     showLogs: () => {
       log.show();
     },
   };
   for (const [name, run] of Object.entries(commands)) {
-    const guarded = () => Promise.resolve(run()).catch(showError);
+    const guarded = (row?: Row) => Promise.resolve(row).then(run).catch(showError);
     context.subscriptions.push(vscode.commands.registerCommand(`bugsieve.${name}`, guarded));
   }
   context.subscriptions.push(
     log,
-    picker,
+    registerPreviews(),
     suspects,
     vscode.window.registerWebviewViewProvider("bugsieve.report", report),
   );

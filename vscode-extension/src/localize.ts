@@ -1,7 +1,6 @@
 // "Localize bug": gets a report from the user, and the suspects from the server.
-import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { WorkDoneProgress } from "vscode-languageclient/node";
+import { withProgress } from "./progress";
 import type { Server } from "./server";
 import type { Suspects, SuspectsView } from "./suspects";
 import { withoutIcons } from "./text";
@@ -62,30 +61,15 @@ export class Localizer {
     if (!folder && folders.length) return;
     const client = await this.server.client();
     this.running?.cancel();
-    const running = (this.running = new vscode.CancellationTokenSource());
-    const options = {
-      location: vscode.ProgressLocation.Notification,
-      title: "Localizing",
-      cancellable: true,
-    };
-    await vscode.window.withProgress(options, async (progress, cancelled) => {
-      const workDoneToken = randomUUID();
-      cancelled.onCancellationRequested(() => {
-        running.cancel();
-      });
-      const listener = client.onProgress(WorkDoneProgress.type, workDoneToken, ({ message }) => {
-        progress.report({ message });
-      });
-      try {
-        const question = { report, folder: folder?.uri.toString(), workDoneToken };
-        await this.view.show(
-          await client.sendRequest<Suspects>("bugsieve/localize", question, running.token),
-        );
-      } catch (error) {
-        if (!running.token.isCancellationRequested) throw error;
-      } finally {
-        listener.dispose();
-      }
-    });
+    this.running = new vscode.CancellationTokenSource();
+    const question = { report, folder: folder?.uri.toString() };
+    const found = await withProgress<Suspects>(
+      client,
+      "Localizing",
+      "bugsieve/localize",
+      question,
+      this.running,
+    );
+    if (found) await this.view.show(found);
   }
 }

@@ -15,17 +15,21 @@ export interface Place {
   position: { line: number; character: number };
 }
 
+const SETTINGS = ["diagnostics", "ranker", "endpoint", "endpointModel", "lmModel", "classpath", "budget"];
 const JAVA = ["file", "untitled"].map((scheme) => ({ scheme, language: "java" }));
 
 /** Only those that the user set: a default must not override the project's bugsieve.toml. */
 function chosenSettings(): Record<string, unknown> {
   const configuration = vscode.workspace.getConfiguration("bugsieve");
-  const values = ["diagnostics", "ranker"].map((name): [string, unknown] => {
+  const values = SETTINGS.map((name): [string, unknown] => {
     const found = configuration.inspect(name);
     const isSet =
       (found?.workspaceValue ?? found?.globalValue) !== undefined ||
       configuration.get(name) !== found?.defaultValue;
-    return [name, isSet ? configuration.get(name) : undefined];
+    return [
+      name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`),
+      isSet ? configuration.get(name) : undefined,
+    ];
   });
   return Object.fromEntries(values.filter(([, value]) => value !== undefined));
 }
@@ -39,7 +43,8 @@ export class Server {
   constructor(
     context: vscode.ExtensionContext,
     private readonly log: vscode.LogOutputChannel,
-    private readonly suggest: (place: Place) => Promise<void>,
+    /** The server's commands that the extension shows in its own way. */
+    private readonly own: Record<string, (place: Place) => Promise<void>>,
   ) {
     this.environment = new Environment(context, log);
     context.subscriptions.push(
@@ -111,9 +116,7 @@ export class Server {
         synchronize: { fileEvents: this.settingsFiles },
         middleware: {
           executeCommand: (name, args, next): unknown =>
-            name === "bugsieve.server.suggest"
-              ? this.suggest(args[0] as Place).catch(showError)
-              : next(name, args),
+            this.own[name]?.(args[0] as Place).catch(showError) ?? next(name, args),
           provideCodeActions: async (document, range, context, token, next) => {
             const actions = await next(document, range, context, token);
             for (const action of actions ?? []) action.title = withoutIcons(action.title);

@@ -1,6 +1,7 @@
 // The tree of suspect files, with their reasons and methods.
 import * as path from "node:path";
 import * as vscode from "vscode";
+import type { Place } from "./server";
 
 interface Suspect {
   path: string;
@@ -16,8 +17,9 @@ export interface Suspects {
   notes: string[];
 }
 
-class Row extends vscode.TreeItem {
+export class Row extends vscode.TreeItem {
   children: Row[] = [];
+  place?: Place;
 
   constructor(label: string, icon: vscode.ThemeIcon | string, more: Partial<Row> = {}) {
     super(label);
@@ -33,6 +35,13 @@ function opening(suspect: Suspect, line = 1): vscode.Command {
   return { title: "Open", command: "vscode.open", arguments: [vscode.Uri.parse(suspect.uri), { selection }] };
 }
 
+function fixable({ uri }: Suspect, line = 1): Partial<Row> {
+  return {
+    contextValue: "suspect",
+    place: { uri: vscode.Uri.parse(uri).toString(), position: { line: line - 1, character: 0 } },
+  };
+}
+
 function suspectRow(suspect: Suspect, rank: number): Row {
   const reasons = suspect.reasons.map((reason) => new Row(reason, "info"));
   const methods = suspect.methods.map(
@@ -40,6 +49,7 @@ function suspectRow(suspect: Suspect, rank: number): Row {
       new Row(name, "symbol-method", {
         description: `line ${String(line)}`,
         command: opening(suspect, line),
+        ...fixable(suspect, line),
       }),
   );
   return new Row(path.posix.basename(suspect.path), vscode.ThemeIcon.File, {
@@ -48,6 +58,7 @@ function suspectRow(suspect: Suspect, rank: number): Row {
     resourceUri: vscode.Uri.parse(suspect.uri),
     command: opening(suspect, suspect.methods[0]?.line),
     collapsibleState: rank < UNFOLDED ? Expanded : Collapsed,
+    ...fixable(suspect, suspect.methods[0]?.line),
     children: [...reasons, ...methods],
   });
 }

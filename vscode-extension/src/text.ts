@@ -8,8 +8,12 @@ export function withoutIcons(text: string): string {
   return text.replaceAll("$(", "\\$(");
 }
 
+export function withoutLinks(text: string): string {
+  return text.replaceAll("](", "] (");
+}
+
 export function messageOf(error: unknown): string {
-  return `bugsieve: ${error instanceof Error ? error.message : String(error)}`.replaceAll("](", "] (");
+  return withoutLinks(`bugsieve: ${error instanceof Error ? error.message : String(error)}`);
 }
 
 export function showError(error: unknown): void {

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from bugsieve.cli.inputs import read_text
+from bugsieve.cli.options import TestOptions
 from bugsieve.cli.terminal import ProgressLine, complain, print_json, say
 from bugsieve.localize.index import Index
 from bugsieve.localize.report import MAX_REPORT_BYTES, parse_report
@@ -14,20 +15,34 @@ from bugsieve.settings import project_root, read_settings
 _SHOWN_METHODS = 3
 
 
-def run(path: Path, repo: Path, at: str | None, top: int, ranker: str | None, as_json: bool) -> None:
+def run(
+    path: Path,
+    repo: Path,
+    at: str | None,
+    top: int,
+    ranker: str | None,
+    tests: TestOptions | None,
+    write: bool,
+    as_json: bool,
+) -> int:
     report, index = parse_report(read_text(path, MAX_REPORT_BYTES)), Index(repo)
     settings = read_settings(project_root(repo.resolve()))
     with ProgressLine() as index.progress:
         snapshot = index.now() if at is None else index.at(at)
         ranking = Ranking(snapshot, report, shipped_ranker(ranker or settings.ranker))
         suspects = ranking.suspects(top, time.time() if at is None else snapshot.past.now)
-    if as_json:
-        print_json(asdict(suspects))
-        for note in suspects.notes:
-            complain(note)
-    else:
+    for note in suspects.notes if as_json else ():
+        complain(note)
+    if not as_json:
         _show(suspects)
+    elif not tests:
+        print_json(asdict(suspects))
     index.save()
+    if not tests:
+        return 0
+    from bugsieve.cli.search import fix_suspects
+
+    return fix_suspects(suspects, index.root, settings, tests, write, as_json)
 
 
 def _show(suspects: Suspects) -> None:

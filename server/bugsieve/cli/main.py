@@ -3,18 +3,45 @@
 import io
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
 import click
 
+from bugsieve.cli.options import TestOptions
 from bugsieve.cli.terminal import complain
 from bugsieve.errors import InputError
 
+_Command = TypeVar("_Command", bound=Callable[..., Any])
 _PATH = click.Path(path_type=Path)
 _COUNT = click.IntRange(1)
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _repo = click.option("--repo", type=_PATH, default=".", metavar="DIR", help="The project. [default: .]")
+_apply = click.option("--apply", is_flag=True, help="Write the best accepted fix into its file.")
 _ranker = click.option("--ranker", type=click.Choice(["default", "semirfl"]), help="The ranking model.")
+
+
+def _tests(command: _Command) -> _Command:
+    """The options that make the user's tests the filter."""
+    options = (
+        click.option(
+            "--test", "command", metavar="COMMAND", help="Try each candidate with this command, in a copy."
+        ),
+        click.option(
+            "--junit", multiple=True, metavar="CLASS", help="Or with this JUnit class, or CLASS#METHOD."
+        ),
+        click.option("--classpath", metavar="CP", help="For --junit. [default: ask Maven or Gradle]"),
+        click.option(
+            "--budget",
+            type=click.FloatRange(0, 86_400, min_open=True),
+            metavar="SECONDS",
+            help="For the search. [default: 60]",
+        ),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -29,12 +56,30 @@ def bugsieve() -> None:
 @click.option("--at", metavar="REV", help="Read this commit and its ancestors, not the working tree.")
 @click.option("--top", type=_COUNT, default=10, show_default=True, metavar="N", help="How many files.")
 @_ranker
+@click.option("--fix", is_flag=True, help="Search the suspects for a fix that passes the tests.")
+@_tests
+@_apply
 @_json
-def localize(report: Path, repo: Path, at: str | None, top: int, ranker: str | None, as_json: bool) -> None:
+def localize(
+    report: Path,
+    repo: Path,
+    at: str | None,
+    top: int,
+    ranker: str | None,
+    fix: bool,
+    apply: bool,
+    as_json: bool,
+    **tests: Any,
+) -> int:
     """Rank the files that a bug report points at. REPORT is a file, or - for standard input."""
     from bugsieve.cli.localize import run
 
-    run(report, repo, at, top, ranker, as_json)
+    asked = TestOptions(**tests).checked()
+    if fix != bool(asked) or (apply and not fix):
+        raise InputError("--fix goes with --test or --junit, and they and --apply go with --fix")
+    if fix and at:
+        raise InputError("--fix changes the working tree, so it does not go with --at")
+    return run(report, repo, at, top, ranker, asked, apply, as_json)
 
 
 @bugsieve.command()
@@ -45,13 +90,14 @@ def localize(report: Path, repo: Path, at: str | None, top: int, ranker: str | N
 @click.option(
     "--top", type=_COUNT, default=3, show_default=True, metavar="N", help="How many fixes a method."
 )
-@click.option("--apply", is_flag=True, help="Write the best accepted fix into the file.")
+@_tests
+@_apply
 @_json
-def fix(file: Path, line: int | None, top: int, apply: bool, as_json: bool) -> int:
+def fix(file: Path, line: int | None, top: int, apply: bool, as_json: bool, **tests: Any) -> int:
     """Suggest fixes for the methods of a Java file."""
     from bugsieve.cli.fix import run
 
-    return run(file, line, top, apply, as_json)
+    return run(file, line, top, TestOptions(**tests).checked(), apply, as_json)
 
 
 @bugsieve.command()
@@ -103,12 +149,13 @@ def learners(context: click.Context, as_json: bool) -> None:
 
 
 @learners.command()
-@click.argument("folder", type=_PATH)
-def add(folder: Path) -> None:
-    """Put an exported learner into the cascade."""
-    from bugsieve.repair.installed import add_learner
+@click.argument("learner", metavar="lm|FOLDER")
+@click.option("--model", metavar="NAME", help="For lm: a model on the Hugging Face Hub, or its folder.")
+def add(learner: str, model: str | None) -> None:
+    """Download and prepare the language model, or put an exported learner into the cascade."""
+    from bugsieve.cli.learners import add
 
-    click.echo(f"Added {add_learner(folder)}.")
+    add(learner, model)
 
 
 @learners.command()

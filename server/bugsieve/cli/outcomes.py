@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from bugsieve.cli.terminal import say
 from bugsieve.decoding import to_text
 from bugsieve.java.source import Method
-from bugsieve.repair.cascade import percent
 from bugsieve.repair.outcomes import Fix, Outcome, Verdict
 
 _COLOURS = {"+": "green", "-": "red"}
@@ -53,8 +52,9 @@ def to_json(one: Reported) -> dict[str, Any]:
 def show_fixes(one: Reported) -> None:
     for fix, line in zip(one.outcome.fixes, one.lines, strict=True):
         guess = "" if fix.verdict == Verdict.ACCEPTED else "guess: "
-        source = fix.rule or f"{fix.learner}, {percent(fix.confidence)} sure"
-        say(f"{one.path}:{line}: {guess}{fix.reason if fix.rule else fix.title} [{source}]", bold=not guess)
+        source = fix.basis if fix.rule and not fix.is_tested else f"{fix.learner}, {fix.basis}"
+        said = fix.reason if fix.rule and not fix.is_tested else fix.title
+        say(f"{one.path}:{line}: {guess}{said} [{source}]", bold=not guess)
         _show_diff(one, fix)
 
 

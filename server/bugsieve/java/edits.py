@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -36,7 +37,7 @@ def apply(data: bytes, edits: Sequence[TextEdit]) -> bytes:
 
 def text_edits(method: Method, hunks: Sequence[Hunk]) -> list[TextEdit]:
     """In order, with offsets from the method's start."""
-    layout = _Layout(method)
+    layout = _layout_of(method)
     edits = [layout.edit(part) for hunk in hunks for part in _smallest(method.words, hunk)]
     return [edit.moved(-method.start) for edit in edits]
 
@@ -186,6 +187,9 @@ class _Layout:
             first -= 1
             depth += (words[first] == ")") - (words[first] == "(")
         return first
+
+
+_layout_of = lru_cache(2)(_Layout)
 
 
 def _open_brackets(words: Sequence[str]) -> list[str]:

@@ -38,6 +38,7 @@ class Features(NamedTuple):
     """The syntax tree's inner nodes, depth first: the place of the node's first token, and its kind."""
 
 
+@lru_cache(1)  # each learner in turn asks for the same method
 def describe(method: Method) -> Features:
     scope = Scope(method)
     tokens, roles, nodes = _walk(method.node)

@@ -13,6 +13,7 @@ CLASS_BODIES = ("class_body", "interface_body", "enum_body")
 INTEGERS = frozenset({"int", "long", "short", "byte", "char"})
 NUMBERS = INTEGERS | {"float", "double"}
 PRIMITIVES = NUMBERS | {"boolean"}
+BOXES = {"Integer": "int", "Character": "char"} | {p.title(): p for p in PRIMITIVES - {"int", "char"}}
 COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
 
 _DECLARING = (

@@ -8,6 +8,7 @@ from threading import Event
 
 import msgspec
 
+from bugsieve.cancelling import Progress
 from bugsieve.errors import CancelledError, InputError
 from bugsieve.history.commits import Commit, read_commits
 from bugsieve.history.git import GitError, Repository
@@ -22,8 +23,6 @@ from bugsieve.localize.past import Past
 from bugsieve.localize.snapshot import Bundles, Snapshot
 from bugsieve.localize.worktree import WorkingTree, content_id
 
-Progress = Callable[[str, int, int], None]
-"""Hears what is being done, how much of it is, and how much there is (0 if unknown). It may raise."""
 Reader = Callable[[list[str]], Iterator[bytes | None]]
 """The contents of some paths."""
 

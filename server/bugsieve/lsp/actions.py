@@ -6,27 +6,33 @@ import msgspec
 from lsprotocol import types
 
 from bugsieve.java.edits import TextEdit
+from bugsieve.java.projects import test_name
 from bugsieve.java.source import Method
 from bugsieve.lsp.analysis import Analysis
+from bugsieve.lsp.answers import label
 from bugsieve.lsp.documents import Documents
 from bugsieve.lsp.edits import APPLY, application
-from bugsieve.lsp.session import Session
-from bugsieve.lsp.suggest import SUGGEST_COMMAND, label
+from bugsieve.lsp.repair import REPAIR_COMMAND
+from bugsieve.lsp.session import Session, path_of
+from bugsieve.lsp.suggest import SUGGEST_COMMAND
 from bugsieve.repair.outcomes import Outcome
 from bugsieve.repair.silence import suppression
 
 QUICK_FIX = types.CodeActionKind.QuickFix
-SUGGEST_TITLE = "Suggest fixes for this method…"
+SUGGEST_TITLE, FAILING_TEST_TITLE = "Suggest fixes for this method…", "Fix failing test"
+
+
+def _running(title: str, command: str, argument: object) -> types.CodeAction:
+    return types.CodeAction(title, QUICK_FIX, command=types.Command(title, command, arguments=[argument]))
 
 
 def _editing(title: str, analysis: Analysis, method: Method, edits: Sequence[TextEdit]) -> types.CodeAction:
-    argument = msgspec.to_builtins(application(analysis, method, edits))
-    return types.CodeAction(title, QUICK_FIX, command=types.Command(title, APPLY, arguments=[argument]))
+    return _running(title, APPLY, msgspec.to_builtins(application(analysis, method, edits)))
 
 
 class Actions:
     def __init__(self, session: Session, documents: Documents) -> None:
-        self._documents = documents
+        self._session, self._documents = session, documents
         session.on(types.TEXT_DOCUMENT_CODE_ACTION, self._actions, types.CodeActionOptions([QUICK_FIX]))
 
     async def _actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
@@ -56,13 +62,10 @@ class Actions:
         ]
         if found or params.context.trigger_kind == types.CodeActionTriggerKind.Invoked:
             place = {"uri": document.uri, "position": {"line": first.line, "character": first.character}}
-            actions.append(
-                types.CodeAction(
-                    SUGGEST_TITLE,
-                    QUICK_FIX,
-                    command=types.Command(SUGGEST_TITLE, SUGGEST_COMMAND, arguments=[place]),
-                )
-            )
+            path = path_of(document.uri)
+            if path and self._session.options.trusted and test_name(path, method):
+                actions.append(_running(FAILING_TEST_TITLE, REPAIR_COMMAND, place))
+            actions.append(_running(SUGGEST_TITLE, SUGGEST_COMMAND, place))
         if found:
             holder = found[0][0]
             actions.append(

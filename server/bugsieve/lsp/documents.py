@@ -34,6 +34,10 @@ class Document:
     asked: dict[Key, Outcome] = field(default_factory=dict)
     """For the methods that the user asked about and has not changed since, the latest last."""
 
+    def remember(self, key: Key, outcome: Outcome) -> None:
+        self.asked.pop(key, None)
+        self.asked[key] = outcome
+
 
 class Documents:
     def __init__(self, session: Session) -> None:
@@ -74,6 +78,12 @@ class Documents:
         while (document := self.open.get(uri)) and document.task and not document.task.done():
             await asyncio.wait([document.task])
         return (document, document.analysis) if document and document.analysis else None
+
+    async def needed(self, uri: str) -> tuple[Document, Analysis]:
+        if not (now := await self.current(uri)):
+            known = self.open.get(uri)
+            raise InputError(known.refusal if known and known.refusal else "no Java file is open there")
+        return now
 
     def _schedule(self, document: Document, pause: float) -> None:
         if document.task:

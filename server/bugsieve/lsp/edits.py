@@ -9,8 +9,8 @@ from bugsieve.java.edits import TextEdit
 from bugsieve.java.source import Method
 from bugsieve.lsp.analysis import Analysis, digest
 from bugsieve.lsp.documents import Documents
-from bugsieve.lsp.positions import from_bytes
-from bugsieve.lsp.session import Session
+from bugsieve.lsp.positions import as_opened, from_bytes
+from bugsieve.lsp.session import Session, path_of
 
 APPLY = "bugsieve.server.apply"
 
@@ -38,14 +38,18 @@ class Applier:
 
     async def apply(self, wanted: Application) -> bool:
         document = self._documents.open.get(wanted.uri)
-        if document is None or digest(document.data) != wanted.digest:
+        path = path_of(wanted.uri)
+        saved = as_opened(path.read_bytes()) if document is None and path and path.is_file() else b""
+        if digest(document.data if document else saved) != wanted.digest:
             self._session.warn("the text has changed since this fix was made, so it was not applied.")
             return False
         edits = [
             types.TextEdit(types.Range(types.Position(*e[:2]), types.Position(*e[2:4])), e[4])
             for e in wanted.edits
         ]
-        target = types.OptionalVersionedTextDocumentIdentifier(document.uri, document.version)
+        target = types.OptionalVersionedTextDocumentIdentifier(
+            wanted.uri, document.version if document else None
+        )
         change = types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(target, edits)])
         result = await self._session.workspace_apply_edit_async(
             types.ApplyWorkspaceEditParams(change, "bugsieve fix")

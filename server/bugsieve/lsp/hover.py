@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
+from bugsieve.lsp.answers import label
 from bugsieve.lsp.documents import Documents
 from bugsieve.lsp.session import Session
-from bugsieve.lsp.suggest import label
-from bugsieve.repair.cascade import percent
 from bugsieve.repair.outcomes import Fix, Stage, Verdict
 
 _SHOWN_DROPPED = 2
@@ -25,8 +24,9 @@ def markdown(text: str) -> str:
 def _lines(fixes: list[Fix], trace: list[Stage]) -> Iterator[str]:
     yield "**bugsieve**\n"
     for fix in fixes:
-        sure = "" if fix.rule else f", {percent(fix.confidence)} sure"
-        yield f"{markdown(label(fix))} (from **{markdown(fix.learner)}**{sure})\n"
+        basis = "" if fix.rule and not fix.is_tested else f", {markdown(fix.basis)}"
+        why = "" if fix.rule or fix.is_tested else f". {markdown(fix.reason)}"
+        yield f"{markdown(label(fix))} (from **{markdown(fix.learner)}**{basis}){why}\n"
     for number, stage in enumerate(trace, 1):
         took = f"{stage.ms:.{int(stage.ms < 10)}f} ms"
         yield f"{number}. **{markdown(stage.learner)}** {stage.verdict}, {took}: {markdown(stage.reason)}"

@@ -2,6 +2,7 @@
 
 from lsprotocol import types
 
+from bugsieve.decoding import to_text
 from bugsieve.java.source import Source
 
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -14,6 +15,11 @@ def to_bytes(text: str) -> bytes:
 
 def from_bytes(data: bytes) -> str:
     return data.decode("utf-8", "surrogatepass")
+
+
+def as_opened(data: bytes) -> bytes:
+    """A saved file, as an editor will send it."""
+    return to_bytes(to_text(data))
 
 
 class Positions:

@@ -13,6 +13,7 @@ from bugsieve.lsp.documents import Documents
 from bugsieve.lsp.edits import Applier
 from bugsieve.lsp.hover import Hovers
 from bugsieve.lsp.localize import Localizer
+from bugsieve.lsp.repair import Repairs
 from bugsieve.lsp.session import Options, Session
 from bugsieve.lsp.suggest import Suggester
 
@@ -20,7 +21,9 @@ from bugsieve.lsp.suggest import Suggester
 def _assemble() -> Session:
     session = Session()
     documents = Documents(session)
-    Suggester(session, documents, Applier(session, documents))
+    applier = Applier(session, documents)
+    Suggester(session, documents, applier)
+    Repairs(session, documents, applier)
     Actions(session, documents)
     Hovers(session, documents)
     Localizer(session, documents)

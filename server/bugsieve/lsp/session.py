@@ -15,7 +15,7 @@ from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol
 from pygls.uris import to_fs_path
 
 from bugsieve.errors import InputError
-from bugsieve.settings import Settings, read_settings
+from bugsieve.settings import Settings, UserSettings, read_settings, read_user_settings
 
 _Params = TypeVar("_Params")
 _Handler = Callable[[_Params], Awaitable[object]]
@@ -63,6 +63,12 @@ class Session(LanguageServer):
     def settings(self, root: Path | None) -> Settings:
         return read_settings(root, self.options.settings)
 
+    def user_settings(self) -> UserSettings:
+        """In an untrusted workspace not even the compiler runs."""
+        return read_user_settings(
+            self.options.settings | ({} if self.options.trusted else {"compile": False})
+        )
+
     def warn(self, text: str) -> None:
         self.window_show_message(
             types.ShowMessageParams(types.MessageType.Warning, unlinked(f"bugsieve: {text}"))
@@ -85,12 +91,12 @@ class Session(LanguageServer):
 
         async def checked(*given: Any) -> object:
             try:
-                read = msgspec.convert(given[0] if given else None, params)
+                read = msgspec.convert(given[0] if given and given[0] is not None else {}, params)
             except msgspec.ValidationError as error:
                 raise JsonRpcInvalidParams(str(error)) from None
             try:
                 return msgspec.to_builtins(await handler(read))
-            except InputError as error:
+            except (InputError, OSError) as error:
                 raise JsonRpcException(
                     unlinked(str(error)), types.LSPErrorCodes.RequestFailed.value
                 ) from None

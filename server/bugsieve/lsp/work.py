@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 from typing import Any, TypeVar
 
+from bugsieve.cancelling import stopped_by
 from bugsieve.errors import CancelledError
 
 _Result = TypeVar("_Result")
@@ -36,8 +37,13 @@ class Worker:
 
     async def run(self, work: Callable[[Job], _Result]) -> _Result:
         job = Job()
+
+        def stoppable() -> _Result:
+            with stopped_by(job.go_on):
+                return work(job)
+
         try:
-            return await asyncio.wrap_future(self._thread.submit(work, job))
+            return await asyncio.wrap_future(self._thread.submit(stoppable))
         finally:
             job.abandoned.set()
 

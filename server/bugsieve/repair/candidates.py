@@ -6,8 +6,10 @@ from typing import NamedTuple, Protocol
 from bugsieve.java.diff import Hunk
 from bugsieve.java.source import Method
 
-OFF_HINT = 1 / 8
+OFF_HINT = 1 / 32
 """The weight of a candidate that does not start on the hinted line."""
+PATTERN, MUTATE, LM, ENDPOINT = "pattern", "mutate", "lm", "endpoint"
+"""The learners that are not networks."""
 
 
 class Candidate(NamedTuple):
@@ -20,6 +22,8 @@ class Candidate(NamedTuple):
     reason: str = ""
     span: tuple[int, int] | None = None
     """The bytes of the file that are wrong, if they are more than those that change."""
+    margin: float = 0.0
+    """By how many nats a language model finds the code likelier with it."""
 
 
 class Learner(Protocol):
@@ -30,5 +34,32 @@ class Learner(Protocol):
         """Best first. `hint` holds the places of the tokens where the user suspects the bug."""
 
 
+class Given(NamedTuple):
+    """Stands for a learner whose candidates are already known."""
+
+    name: str
+    candidates: list[Candidate]
+    seconds: float = 0.0
+
+    def propose(self, method: Method, hint: range | None) -> list[Candidate]:
+        return self.candidates
+
+
 def hint_weight(hunks: Sequence[Hunk], hint: range | None) -> float:
-    return 1.0 if hint is None or not hunks or hunks[0].start in hint else OFF_HINT
+    """Only an insertion can stand at the hint's last place, which is after the line."""
+    if hint is None or not hunks:
+        return 1.0
+    start, end, _ = hunks[0]
+    return 1.0 if start in hint and (start == end or start + 1 in hint or len(hint) == 1) else OFF_HINT
+
+
+def hint_of(method: Method, line: int | None) -> range | None:
+    """The tokens of a line of the body, and the place after them."""
+    line_of = method.source.line_of
+    if line is None or line <= line_of(method.body.start_byte):
+        return None
+    places = [place for place, token in enumerate(method.tokens) if line_of(token.start) == line]
+    if places:
+        return range(places[0], places[-1] + 2)
+    following = sum(line_of(token.start) < line for token in method.tokens)
+    return range(following, following + 1)

@@ -3,64 +3,90 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from bugsieve.cancelling import Progress
 from bugsieve.errors import InputError
 from bugsieve.folders import data_folder
-from bugsieve.repair.candidates import Learner
+from bugsieve.repair.candidates import ENDPOINT, LM, MUTATE, PATTERN, Learner
+from bugsieve.repair.learners.language import LanguageLearner
+from bugsieve.repair.learners.mutate import MutateLearner
 from bugsieve.repair.learners.neural import FILES, Exported, NeuralLearner
 from bugsieve.repair.learners.pattern import PatternLearner
 from bugsieve.runtime import MANIFEST, WEIGHTS
 
 SHIPPED = ("edit", "st", "at", "sr")
-_RESERVED = (PatternLearner.name, *SHIPPED, "mutate", "lm", "endpoint")
+ASKED_MUTATIONS = 300
+"""Without tests to try them, the other candidates of `mutate` have no chance to be shown."""
+_JUDGED_MUTATIONS = 1200
+_RESERVED = (PATTERN, *SHIPPED, MUTATE, LM, ENDPOINT)
 _NAME = re.compile(r"[A-Za-z0-9][\w-]{0,39}", re.ASCII)
 
 
-def _added() -> Path:
-    return data_folder() / "learners"
+def _folder(name: str = "") -> Path:
+    return data_folder() / "learners" / name
 
 
-def network_folders() -> dict[str, Path]:
-    """In the cascade's order. A team's own learner knows its code best, so it comes first."""
-    added = sorted(path for path in _added().glob("*") if path.is_dir() and _NAME.fullmatch(path.name))
-    return {path.name: path for path in added} | {name: WEIGHTS / name for name in SHIPPED}
+def added_names() -> list[str]:
+    return sorted(path.name for path in _folder().glob("*") if path.is_dir() and _NAME.fullmatch(path.name))
 
 
-def choose_learners(names: Sequence[str] | None = None, disabled_rules: Sequence[str] = ()) -> list[Learner]:
-    """All of them, or those named. A network loads when it first runs."""
-    learners: dict[str, Learner] = {PatternLearner.name: PatternLearner(disabled_rules)}
-    learners |= {name: NeuralLearner(name, folder) for name, folder in network_folders().items()}
-    if unknown := [name for name in names or () if name not in learners]:
+def language_learner(folder: Path, threads: int = 0) -> LanguageLearner:
+    sources: list[Learner] = [MutateLearner(_JUDGED_MUTATIONS), NeuralLearner("edit", WEIGHTS / "edit")]
+    return LanguageLearner(folder, sources, threads)
+
+
+def choose_learners(names: Sequence[str] = (), disabled_rules: Sequence[str] = ()) -> list[Learner]:
+    """All of them, or those named. A team's own learner knows its code best, so it leads the networks.
+
+    A project may name `lm` for those who have it. Only the user's own settings bring in `endpoint`.
+    """
+    added = added_names()
+    listed: list[Learner] = [
+        PatternLearner(disabled_rules),
+        *(NeuralLearner(name, _folder(name)) for name in added if name != LM),
+        *(NeuralLearner(name, WEIGHTS / name) for name in SHIPPED),
+        MutateLearner(ASKED_MUTATIONS),
+        *([language_learner(_folder(LM))] if LM in added else []),
+    ]
+    learners = {learner.name: learner for learner in listed}
+    if unknown := [name for name in names if name not in (*learners, LM, ENDPOINT)]:
         raise InputError(f"no learner is named {unknown[0]}; there are {', '.join(learners)}")
-    return [learners[name] for name in dict.fromkeys(names or learners)]
+    return [learners[name] for name in dict.fromkeys(names or learners) if name in learners]
+
+
+def _install(name: str, fill: Callable[[Path], object]) -> None:
+    """It takes the place of any added learner of its name, once it is whole."""
+    _folder().mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=_folder(), prefix=".") as scratch:
+        new, target = Path(scratch, "new"), _folder(name)
+        new.mkdir()
+        fill(new)
+        if target.exists():
+            target.rename(Path(scratch, "old"))
+        new.rename(target)
 
 
 def add_learner(folder: Path) -> str:
-    """Copies an exported learner, in place of any added one of its name.
-
-    One that still bears the name of the learner that it was trained from is named after its folder.
-    """
+    """Copies an exported learner. One that still bears a shipped learner's name is named after its folder."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder")
     name = Exported(folder).manifest.name
     name = folder.resolve().name if name in _RESERVED else name
     if name in _RESERVED or not _NAME.fullmatch(name):
         raise InputError(f"a learner cannot be added as {name!r}; export it with another --name")
-    _added().mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=_added(), prefix=".") as scratch:
-        new, target = Path(scratch, "new"), _added() / name
-        new.mkdir()
-        for file in (MANIFEST, *FILES):
-            shutil.copyfile(folder / file, new / file)
-        if target.exists():
-            target.rename(Path(scratch, "old"))
-        new.rename(target)
+    _install(name, lambda new: [shutil.copyfile(folder / file, new / file) for file in (MANIFEST, *FILES)])
     return name
 
 
+def add_language_model(model: str, progress: Progress) -> None:
+    from bugsieve.repair.language.prepare import prepare
+
+    _install(LM, lambda new: prepare(model, new, progress))
+
+
 def remove_learner(name: str) -> None:
-    if name in SHIPPED or name not in network_folders():
+    if name not in added_names():
         raise InputError(f"no added learner is named {name}")
-    shutil.rmtree(_added() / name)
+    shutil.rmtree(_folder(name))

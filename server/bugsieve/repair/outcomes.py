@@ -4,6 +4,11 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from bugsieve.java.edits import TextEdit
+from bugsieve.repair.candidates import ENDPOINT
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.01 else "under 1%"
 
 
 class Verdict(StrEnum):
@@ -11,6 +16,7 @@ class Verdict(StrEnum):
 
     ACCEPTED = "accepted"
     UNSURE = "unsure"
+    FAILED = "failed"
     INVALID = "invalid"
     UNCHANGED = "unchanged"
 
@@ -30,6 +36,17 @@ class Fix:
     """The code that is wrong."""
     fixed: bytes
     """The method's new text."""
+    is_tested: bool = False
+    """The reason then says how many tests it passes."""
+
+    @property
+    def basis(self) -> str:
+        """In a few words."""
+        if self.is_tested:
+            return self.reason
+        return self.rule or (
+            "from your LLM" if self.learner == ENDPOINT else f"{percent(self.confidence)} sure"
+        )
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,16 @@
-"""The cascade as a project's settings shape it, both unasked and asked."""
+"""The cascade as the settings shape it, both unasked and asked."""
 
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 from bugsieve.java.source import Method
 from bugsieve.repair.cascade import Cascade
 from bugsieve.repair.confidence import Confidence
-from bugsieve.repair.installed import choose_learners
 from bugsieve.repair.learners.pattern import PatternLearner
 from bugsieve.repair.outcomes import Outcome, Verdict
 from bugsieve.repair.silence import is_silenced
-from bugsieve.settings import Settings
+from bugsieve.settings import Settings, UserSettings
 
 _MAX_FINDINGS = 20
 _confidence = Confidence()
@@ -21,10 +21,15 @@ class Repairer:
         self._settings = settings
         self._rules = PatternLearner(settings.disabled_rules)
 
-    @property
-    def asked(self) -> Cascade:
-        """Made anew each time, since learners can be added and removed while the server runs."""
-        return Cascade(choose_learners(self._settings.learners, self._settings.disabled_rules), _confidence)
+    def asked(self, user: UserSettings, path: Path | None) -> Cascade:
+        """For one file. It is made anew each time, since learners come and go while the server runs."""
+        from bugsieve.repair.installed import choose_learners
+        from bugsieve.repair.jvm.checker import checker_for
+        from bugsieve.repair.learners.endpoint import EndpointLearner
+
+        learners = choose_learners(self._settings.learners, self._settings.disabled_rules)
+        learners += [EndpointLearner(user)] if user.endpoint else []
+        return Cascade(learners, _confidence, checker_for(path) if user.compile else None)
 
     def _is_suspect(self, method: Method) -> bool:
         """Far quicker than a cascade, and nearly always the whole answer."""

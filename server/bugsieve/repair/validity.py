@@ -31,7 +31,8 @@ class _Detached(Scope):
         return self._home.methods(name)
 
 
-def _detach(data: bytes) -> Method | None:
+def detach(data: bytes) -> Method | None:
+    """A method's text, parsed on its own."""
     source = Source(_OPENING + data + b"\n}", recover=False)
     method = None if source.root.has_error else next(iter(source.methods), None)
     return (
@@ -53,12 +54,12 @@ class Validity:
 
     @cached_property
     def _known(self) -> set[str]:
-        original = _detach(self._method.data)
+        original = detach(self._method.data)
         return set(self._flaws(original)) if original else set()
 
     def flaw(self, fixed: bytes, words: Sequence[str]) -> str:
         """Why the fixed method, which should have these tokens, cannot stand. Nothing if it may."""
-        method = _detach(fixed)
+        method = detach(fixed)
         if method is None or method.words != tuple(words):
             return "it breaks the syntax"
         if method.signature != self._method.signature:

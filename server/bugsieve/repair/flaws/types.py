@@ -6,16 +6,15 @@ from tree_sitter import Node
 
 from bugsieve.java.flow import operator
 from bugsieve.java.parser import child, find, parts
-from bugsieve.java.scope import NUMBERS, PRIMITIVES, Scope, type_name, unwrap
+from bugsieve.java.scope import BOXES, NUMBERS, PRIMITIVES, Scope, type_name, unwrap
 
-_BOXES = {"Integer": "int", "Character": "char"} | {p.title(): p for p in PRIMITIVES - {"int", "char"}}
 _WIDTHS = ("int", "long", "float", "double")
 _ARITHMETIC = frozenset({"-", "*", "/", "%", "<", "<=", ">", ">=", "<<", ">>", ">>>"})
 
 
 def _family(name: str) -> str:
     """Types of different families never convert. Nothing for a class, whose supertypes are unknown."""
-    name = _BOXES.get(name, name)
+    name = BOXES.get(name, name)
     return (
         "number"
         if name in NUMBERS

@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from bugsieve.arrays import Floats, Ints
+from bugsieve.folders import stamp
 from bugsieve.java.diff import Hunk, patch
 from bugsieve.java.features import describe
 from bugsieve.java.source import Method
@@ -19,8 +20,6 @@ from bugsieve.runtime import Graph, Model
 BEAM = 5
 MAX_WINDOWS = 12
 FILES = ENCODER, DECODER, WORDS = "encoder.onnx", "decoder.onnx", "words.json"
-
-_describe = lru_cache(1)(describe)  # each learner in turn asks for the same method
 
 
 class Exported:
@@ -57,10 +56,6 @@ def _load(folder: Path, stamp: int) -> Exported:
     return Exported(folder)
 
 
-def _stamp(folder: Path) -> int:
-    return folder.stat().st_mtime_ns if folder.exists() else 0
-
-
 class NeuralLearner:
     def __init__(self, name: str, folder: Path) -> None:
         self.name = name
@@ -68,10 +63,10 @@ class NeuralLearner:
 
     @property
     def network(self) -> Exported:
-        return _load(self.folder, _stamp(self.folder))
+        return _load(self.folder, stamp(self.folder))
 
     def propose(self, method: Method, hint: range | None) -> list[Candidate]:
-        network, features = self.network, _describe(method)
+        network, features = self.network, describe(method)
         found: dict[tuple[str, ...], Candidate] = {}
         left_alone = 1.0
         for start, end in _windows(features.length, hint):

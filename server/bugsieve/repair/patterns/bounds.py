@@ -208,4 +208,11 @@ def _off_by_one(code: Code, node: Node) -> Iterator[Finding]:
                 yield Finding(condition, reason, [code.replace(test, _TIGHTER[test.type])])
 
 
-RULES = [Rule("off-by-one", ("array_access", "method_invocation"), _off_by_one)]
+RULES = [
+    Rule(
+        "off-by-one",
+        ("array_access", "method_invocation"),
+        _off_by_one,
+        " ".join([*_TEXT_ACCESS, *_LIST_ACCESS]),
+    )
+]

@@ -67,13 +67,15 @@ def _nan_comparison(code: Code, node: Node) -> Iterator[Finding]:
 
 def _self_comparison(code: Code, node: Node) -> Iterator[Finding]:
     """In a method that is handed another of its kind, the other was meant."""
+    if code.method.name not in ("equals", "compareTo"):
+        return
     receiver, name, arguments = call_of(code, node)
     sides = (
         [receiver, *arguments] if name in ("equals", "compareTo") else [one.left for one in readings(node)]
     )
     if len(sides) != 2 or not sides[0] or not sides[1] or sides[0].end_byte - sides[0].start_byte > 60:
         return
-    if code.method.name not in ("equals", "compareTo") or not code.same(sides[0], sides[1]):
+    if not code.same(sides[0], sides[1]):
         return
     field, declared = code.resolve(sides[1]), find(code.method.source.root, "class_declaration")
     classes = {code.text(child(one, "name")) for one in declared}
@@ -157,10 +159,15 @@ def _negative_size(code: Code, node: Node) -> Iterator[Finding]:
 
 _BINARY = ("binary_expression",)
 RULES = [
-    Rule("string-identity", _BINARY, _string_identity),
-    Rule("boxed-identity", _BINARY, _boxed_identity),
-    Rule("nan-comparison", _BINARY, _nan_comparison),
-    Rule("self-comparison", (*_BINARY, "method_invocation"), _self_comparison),
-    Rule("impossible-condition", _BINARY, _impossible_condition),
-    Rule("negative-size", _BINARY, _negative_size),
+    Rule("string-identity", _BINARY, _string_identity, "== !="),
+    Rule("boxed-identity", _BINARY, _boxed_identity, "== !="),
+    Rule("nan-comparison", _BINARY, _nan_comparison, "== !="),
+    Rule(
+        "self-comparison",
+        (*_BINARY, "method_invocation"),
+        _self_comparison,
+        "== != < <= > >= equals compareTo",
+    ),
+    Rule("impossible-condition", _BINARY, _impossible_condition, "&& ||"),
+    Rule("negative-size", _BINARY, _negative_size, "< <= > >="),
 ]

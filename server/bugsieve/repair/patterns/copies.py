@@ -131,4 +131,4 @@ def _copied_operand(code: Code, node: Node) -> Iterator[Finding]:
             return
 
 
-RULES = [Rule("copied-operand", ("binary_expression",), _copied_operand)]
+RULES = [Rule("copied-operand", ("binary_expression",), _copied_operand, "&& ||")]

@@ -105,10 +105,10 @@ def _locked_again(code: Code, node: Node) -> Iterator[Finding]:
 
 _CALL, _NEW = "method_invocation", "object_creation_expression"
 RULES = [
-    Rule("array-as-object", (_CALL,), _array_as_object),
-    Rule("literal-as-regex", (_CALL,), _literal_as_regex),
-    Rule("wrong-placeholder", (_CALL,), _wrong_placeholder),
-    Rule("date-pattern", (_CALL, _NEW), _date_pattern),
+    Rule("array-as-object", (_CALL,), _array_as_object, "equals toString"),
+    Rule("literal-as-regex", (_CALL,), _literal_as_regex, "split replaceAll"),
+    Rule("wrong-placeholder", (_CALL,), _wrong_placeholder, "format"),
+    Rule("date-pattern", (_CALL, _NEW), _date_pattern, "ofPattern"),
     Rule("char-as-capacity", (_NEW,), _char_as_capacity),
-    Rule("locked-again", (_CALL,), _locked_again),
+    Rule("locked-again", (_CALL,), _locked_again, "lock"),
 ]

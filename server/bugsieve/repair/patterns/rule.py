@@ -82,6 +82,8 @@ class Rule(NamedTuple):
     """The kinds of node that it looks at."""
     look: Callable[[Code, Node], Iterator[Finding]]
     """Several findings for one node are alternatives, the likeliest first."""
+    keys: str = ""
+    """If there are any, it looks only at calls with one of these names and at these operators."""
 
 
 class Comparison(NamedTuple):

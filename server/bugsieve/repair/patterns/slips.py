@@ -127,7 +127,7 @@ def _assignment_as_condition(code: Code, node: Node) -> Iterator[Finding]:
 
 
 RULES = [
-    Rule("ignored-result", ("method_invocation",), _ignored_result),
+    Rule("ignored-result", ("method_invocation",), _ignored_result, " ".join(_ALL_COPYING)),
     Rule(
         "stray-semicolon",
         ("if_statement", "for_statement", "enhanced_for_statement", "while_statement"),

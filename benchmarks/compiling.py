@@ -1,0 +1,51 @@
+"""How many of the fixes offered for random methods of a built project compile on its real classpath."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from random import Random
+
+import click
+
+from bugsieve.decoding import to_text
+from bugsieve.java.source import Source
+from bugsieve.repair.jvm.process import Jvm
+from bugsieve.repair.repairer import Repairer
+from bugsieve.repair.testing.suite import with_text
+from bugsieve.settings import Settings, UserSettings
+
+
+@click.command(help=__doc__)
+@click.argument("sources", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("classpath")
+@click.option("--methods", default=60)
+def main(sources: Path, classpath: str, methods: int) -> None:
+    dice, jvm, counts = Random(0), Jvm("-Xss16m"), Counter[str]()
+    paths = sorted(sources.resolve().rglob("*.java"))
+
+    def errors(path: Path, data: bytes) -> list[str]:
+        return [
+            error.message
+            for error in jvm.compile("compile", classpath, path.name, to_text(data), seconds=120)
+        ]
+
+    while counts["methods"] < methods:
+        source = Source((path := dice.choice(paths)).read_bytes())
+        if not (listed := [m for m in source.methods if not m.broken and len(m.words) > 20]) or errors(
+            path, source.data
+        ):
+            continue
+        method = dice.choice(listed)
+        counts["methods"] += 1
+        for label, user in (("with a JDK", UserSettings()), ("without", UserSettings(compile=False))):
+            for fix in Repairer(Settings()).asked(user, path).run(method, 5).fixes:
+                found = errors(path, with_text(method, fix.fixed))
+                counts.update({f"offered {label}": 1, f"compile {label}": not found})
+                if found and user.compile:
+                    click.echo(f"{path.name}: {fix.title}: {found[0]}", err=True)
+    click.echo(json.dumps(counts))
+    jvm.close()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,86 @@
+"""How often the asked cascade offers the developer's fix on Defects4J and HumanEval-Java. It resumes."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from benchmarks.bugs import Bug, defects4j, humaneval
+from bugsieve.repair.candidates import LM, Given, Learner, hint_of
+from bugsieve.repair.cascade import Cascade
+from bugsieve.repair.confidence import Confidence
+from bugsieve.repair.installed import language_learner
+from bugsieve.repair.jvm.checker import checker_for
+from bugsieve.repair.learners.mutate import MutateLearner
+from bugsieve.repair.learners.pattern import PatternLearner
+from bugsieve.runtime import WEIGHTS
+from models.mining.clean import method_words
+from models.repair.calibrate import is_reachable
+from models.repair.proposals import Case, record, record_one, remembered, shipped, version
+
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+def _rank(case: Case) -> int | None:
+    """Of the right fix among the candidates of `mutate` alone."""
+    found = MutateLearner().propose(case.method, case.hint)
+    return next((rank for rank, one in enumerate(found) if case.is_fixed_by(one)), None)
+
+
+def _measure(bugs: Sequence[Bug], top: int, hinted: bool, model: Path, cache: Path) -> Counter[str]:
+    pairs = [
+        (bug, Case(bug.method, bug.right, hint_of(bug.method, bug.line if hinted else None)))
+        for bug in bugs
+        if bug.method
+    ]
+    listed, stamp = [case for _, case in pairs], version(WEIGHTS / "mutate")
+    ranks, recorded = remembered(listed, cache / f"ranks-{stamp}", _rank), record(listed, shipped(), cache)
+    for case, own in zip(listed, recorded, strict=True):
+        own["pattern"] = Given("pattern", PatternLearner().propose(case.method, case.hint))
+    # A fix that no learner thinks of is a miss whatever the language model says, so it need not run there.
+    hopeful = [n for n, case in enumerate(listed) if ranks[n] is not None or is_reachable(case, recorded[n])]
+    folder = cache / f"{LM}-{version(model, WEIGHTS / 'mutate', WEIGHTS / 'rounds')}"
+    judged = record_one([listed[n] for n in hopeful], language_learner(model, threads=1), folder)
+    counts = Counter(bugs=len(bugs), reach=sum(rank is not None for rank in ranks))
+    counts["mutate alone"] = sum(rank is not None and rank < top for rank in ranks)
+    confidence = Confidence()
+    for number, language in zip(hopeful, judged, strict=True):
+        (bug, case), own = pairs[number], dict(recorded[number])
+        learners: list[Learner] = [own.pop("pattern"), *own.values(), language]
+        outcomes = list(
+            Cascade(learners, confidence, checker_for(bug.path)).stages(
+                case.method, top, bug.line if hinted else None
+            )
+        )
+        for label, outcome in (("without lm", outcomes[: len(learners) - 1][-1]), ("with lm", outcomes[-1])):
+            right = [tuple(method_words(fix.fixed.decode())) == case.right for fix in outcome.fixes]
+            counts.update({label: any(right), f"{label}, first": any(right[:1])})
+    return counts
+
+
+@click.command(help=__doc__)
+@click.argument("model", type=_FOLDER)
+@click.argument("cache", type=click.Path(file_okay=False, path_type=Path))
+@click.option(
+    "--defects4j",
+    "pairs",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Its .jsonl.xz.",
+)
+@click.option("--humaneval", "checkout", type=_FOLDER, help="A checkout of ASSERT-KTH/human-eval-java.")
+def main(model: Path, cache: Path, pairs: Path | None, checkout: Path | None) -> None:
+    runs = [("HumanEval-Java", list(humaneval(checkout)), 5, False)] if checkout else []
+    runs += [
+        ("Defects4J", list(defects4j(pairs)), top, hinted)
+        for top, hinted in ((5, False), (10, True))
+        if pairs
+    ]
+    for name, bugs, top, hinted in runs:
+        counts = _measure(bugs, top, hinted, model, cache)
+        click.echo(json.dumps({"set": name, "top": top, "line given": hinted, **counts}))
+
+
+if __name__ == "__main__":
+    main()

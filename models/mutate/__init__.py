@@ -1,0 +1,1 @@
+"""The prior that orders the candidates of `mutate`."""

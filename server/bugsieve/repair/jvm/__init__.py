@@ -1,0 +1,1 @@
+"""The warm JVM that compiles candidates in memory and runs JUnit."""

@@ -1,0 +1,37 @@
+"""The calls to the helper's probe that are put into a copy of the source. No line moves."""
+
+from tree_sitter import Node
+
+from bugsieve.java.edits import TextEdit
+from bugsieve.java.flow import BLOCKS, LOOPS, statements
+from bugsieve.java.parser import child, find
+from bugsieve.java.source import Method
+
+_TICK = b"bugsieve.Probe.tick();"
+
+
+def _at(offset: int, data: bytes) -> TextEdit:
+    return TextEdit(offset, offset, data)
+
+
+def in_order(edits: list[TextEdit]) -> list[TextEdit]:
+    """At one place, a loop's new brace closes before the next statement's probe."""
+    return sorted(set(edits), key=lambda edit: (edit.start, not edit.data.startswith(b"}"), edit.data))
+
+
+def ticks(method: Method) -> list[TextEdit]:
+    """In every loop, and at the start for the sake of recursion."""
+    edits = [_at(method.body.start_byte + 1, _TICK)] if method.node.type == "method_declaration" else []
+    for loop in find(method.body, *LOOPS):
+        body = child(loop, "body")
+        edits += _at(body.start_byte, b"{" + _TICK), _at(body.end_byte, b"}/*%d*/" % loop.start_byte)
+    return in_order(edits)
+
+
+def probed_statements(method: Method) -> list[Node]:
+    listed = (one for block in find(method.body, *BLOCKS) for one in statements(block))
+    return [one for one in listed if one.type != "explicit_constructor_invocation"]
+
+
+def reach(offset: int, number: int) -> TextEdit:
+    return _at(offset, b"bugsieve.Probe.reach(%d);" % number)

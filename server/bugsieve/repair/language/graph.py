@@ -1,0 +1,150 @@
+"""Turns the weights of a Llama or Qwen2 model into an int8 ONNX graph that reads tokens under any mask."""
+
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+from bugsieve.arrays import Floats
+
+_POSITIONS = 8192
+_RUNTIME = "com.microsoft"
+_BLOCK = 64
+
+
+class Config(msgspec.Struct):
+    """What is read of a model's `config.json`."""
+
+    model_type: str
+    hidden_size: int = 0
+    num_hidden_layers: int = 0
+    num_attention_heads: int = 1
+    num_key_value_heads: int = 1
+    rms_norm_eps: float = 1e-6
+    rope_theta: float = 10_000.0
+    rope_scaling: dict[str, Any] | None = None
+    tie_word_embeddings: bool = False
+    bos_token_id: int = 0
+
+    @property
+    def head_size(self) -> int:
+        return self.hidden_size // self.num_attention_heads
+
+
+def to_int8(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
+    """With a scale for each row."""
+    scales = np.abs(matrix).max(-1, keepdims=True) / 127 + 1e-12
+    return np.rint(matrix / scales).astype(np.int8), scales
+
+
+class _Builder:
+    def __init__(self, config: Config, read: Callable[[str], Floats | None]) -> None:
+        self.config, self._read = config, read
+        self.nodes: list[Any] = []
+        self.constants: list[TensorProto] = []
+        steps = config.rope_theta ** -(np.arange(0, config.head_size, 2) / config.head_size)
+        angles = np.outer(np.arange(_POSITIONS), steps)
+        self._turns = [self.constant(turn(angles).astype(np.float32)) for turn in (np.cos, np.sin)]
+
+    def weight(self, name: str) -> Floats:
+        if (found := self._read(f"{name}.weight")) is None:
+            raise KeyError(name)
+        return found
+
+    def constant(self, value: Any) -> str:
+        self.constants.append(numpy_helper.from_array(np.asarray(value), f"c{len(self.constants)}"))
+        return self.constants[-1].name
+
+    def op(self, kind: str, *inputs: str, name: str = "", **attributes: Any) -> str:
+        name = name or f"n{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, inputs, [name], **attributes))
+        return name
+
+    def shaped(self, values: str, *shape: int) -> str:
+        return self.op("Reshape", values, self.constant(np.array(shape, np.int64)))
+
+    def normalize(self, states: str, name: str, output: str = "") -> str:
+        gain, epsilon = self.constant(self.weight(name)), self.config.rms_norm_eps
+        return self.op("SimplifiedLayerNormalization", states, gain, name=output, epsilon=epsilon)
+
+    def linear(self, states: str, name: str, factor: float = 1) -> str:
+        """The inputs are scaled block by block too: a few are huge, and would drown the others."""
+        matrix = self.weight(name) * np.float32(factor)
+        outputs, inputs = matrix.shape
+        values, scales = to_int8(matrix.reshape(outputs, -1, _BLOCK))
+        packed = self.constant(values.view(np.uint8) ^ 0x80), self.constant(scales.ravel())
+        settings = {"K": inputs, "N": outputs, "bits": 8, "block_size": _BLOCK, "accuracy_level": 4}
+        product = self.op("MatMulNBits", states, *packed, domain=_RUNTIME, **settings)
+        bias = self._read(f"{name}.bias")
+        return product if bias is None else self.op("Add", product, self.constant(bias * np.float32(factor)))
+
+    def _heads(self, values: str, count: int, turned: bool = True) -> str:
+        size = self.config.head_size
+        if turned:
+            values = self.shaped(values, 1, -1, count * size)
+            values = self.op("RotaryEmbedding", values, "positions", *self._turns, domain=_RUNTIME)
+        return self.op("Transpose", self.shaped(values, -1, count, size), perm=[1, 0, 2])
+
+    def attention(self, states: str, layer: int) -> str:
+        config, name = self.config, f"model.layers.{layer}.self_attn"
+        heads, shared, size = config.num_attention_heads, config.num_key_value_heads, config.head_size
+        queries = self._heads(self.linear(states, f"{name}.q_proj", size**-0.5), heads)
+        seen = []
+        for number, kind in enumerate("kv", 2 * layer):
+            new = self._heads(self.linear(states, f"{name}.{kind}_proj"), shared, turned=kind == "k")
+            self.op("Identity", new, name=f"new{number}")
+            seen.append(self.op("Concat", f"past{number}", new, axis=1))
+        scores = self.op(
+            "FusedMatMul", self.shaped(queries, shared, -1, size), seen[0], domain=_RUNTIME, transB=1
+        )
+        read = self.op("MatMul", self.op("Softmax", self.op("Add", scores, "masks")), seen[1])
+        joined = self.op("Transpose", self.shaped(read, heads, -1, size), perm=[1, 0, 2])
+        return self.linear(self.shaped(joined, -1, config.hidden_size), f"{name}.o_proj")
+
+    def feed(self, states: str, layer: int) -> str:
+        name = f"model.layers.{layer}.mlp"
+        gate = self.op("QuickGelu", self.linear(states, f"{name}.gate_proj"), domain=_RUNTIME, alpha=1.0)
+        return self.linear(self.op("Mul", gate, self.linear(states, f"{name}.up_proj")), f"{name}.down_proj")
+
+
+def head_name(config: Config) -> str:
+    return "model.embed_tokens" if config.tie_word_embeddings else "lm_head"
+
+
+def build_graph(
+    config: Config, read: Callable[[str], Floats | None], progress: Callable[[int], None]
+) -> bytes:
+    """It takes embedded tokens, their `positions`, a `mask` over the past and themselves, and each `past`.
+
+    It gives each token's last state, the log of its softmax's denominator, and the new keys and values.
+    """
+    graph, states = _Builder(config, read), "embedded"
+    group = config.num_attention_heads // config.num_key_value_heads
+    graph.op("Concat", *["mask"] * group, name="masks", axis=0)
+    for layer in range(config.num_hidden_layers):
+        progress(layer)
+        for norm, block in (("input", graph.attention), ("post_attention", graph.feed)):
+            normal = graph.normalize(states, f"model.layers.{layer}.{norm}_layernorm")
+            states = graph.op("Add", states, block(normal, layer))
+    logits = graph.linear(graph.normalize(states, "model.norm", "states"), head_name(config))
+    top = graph.op("ReduceMax", logits, axes=[1])
+    share = graph.op("ReduceMax", graph.op("Softmax", logits), axes=[1])
+    graph.op("Sub", top, graph.op("Log", share), name="totals")
+
+    def floats(*names: str) -> list[Any]:
+        return [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names]
+
+    caches = range(2 * config.num_hidden_layers)
+    inputs = floats("embedded", "mask", *(f"past{number}" for number in caches))
+    inputs.append(helper.make_tensor_value_info("positions", TensorProto.INT64, None))
+    outputs = floats("states", "totals", *(f"new{number}" for number in caches))
+    model = helper.make_model(
+        helper.make_graph(graph.nodes, "lm", inputs, outputs, graph.constants),
+        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)],
+        ir_version=8,
+    )
+    data: bytes = model.SerializeToString()
+    return data

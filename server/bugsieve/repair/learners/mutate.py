@@ -1,0 +1,46 @@
+"""The learner that tries every small edit, and orders them by a prior learned from real fixes."""
+
+from functools import cache, lru_cache
+
+import numpy as np
+
+from bugsieve.arrays import Floats
+from bugsieve.java.features import describe
+from bugsieve.java.source import Method
+from bugsieve.repair.candidates import MUTATE, Candidate, hint_weight
+from bugsieve.repair.mutations.generate import mutations
+from bugsieve.repair.mutations.signs import INPUT_FORMAT, Signs
+from bugsieve.runtime import WEIGHTS, Graph, Model
+
+GRAPH = "prior.onnx"
+MAX_CANDIDATES = 6000
+
+
+@cache
+def _prior() -> Graph:
+    return Model(WEIGHTS / MUTATE, INPUT_FORMAT, [GRAPH]).graph(GRAPH)
+
+
+@lru_cache(2)  # `lm` asks for the same method
+def _ranked(method: Method, hint: range | None) -> list[Candidate]:
+    features = describe(method)
+    if not (found := mutations(method, features, hint)):
+        return []
+    logits: Floats = _prior()(rows=Signs(features).rows(found))[0]
+    chances = np.exp(logits - logits.max())
+    merged: dict[object, Candidate] = {}
+    for (_, hunks), chance in zip(found, (chances / chances.sum()).tolist(), strict=True):
+        merged[hunks] = Candidate(hunks, chance + (merged[hunks].score if hunks in merged else 0))
+    return sorted(merged.values(), key=lambda one: -one.score * hint_weight(one.hunks, hint))[:MAX_CANDIDATES]
+
+
+class MutateLearner:
+    """A score is the chance that the candidate is the fix, if any of them is."""
+
+    name = MUTATE
+
+    def __init__(self, most: int = MAX_CANDIDATES) -> None:
+        self._most = most
+
+    def propose(self, method: Method, hint: range | None) -> list[Candidate]:
+        return _ranked(method, hint)[: self._most]

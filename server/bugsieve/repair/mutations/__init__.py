@@ -1,0 +1,1 @@
+"""The small edits that `mutate` tries, and what its prior knows of each."""

@@ -1,0 +1,220 @@
+"""Conditions that are missing: clauses, guards and early exits."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from tree_sitter import Node
+
+from bugsieve.java.diff import Hunk
+from bugsieve.java.flow import LOOPS, around, operator
+from bugsieve.java.parser import child, parts
+from bugsieve.java.scope import BOXES, NUMBERS, PRIMITIVES, unwrap
+from bugsieve.repair.mutations.stock import (
+    BINDS,
+    PRIMARY,
+    UNARY,
+    Mutation,
+    Site,
+    Stock,
+    Value,
+    Words,
+    distinct,
+    is_literal,
+    is_name,
+)
+from bugsieve.repair.mutations.values import constants, length_of, numbers_at
+from bugsieve.repair.patterns.rule import negated
+
+Test = tuple[Value, Value]
+"""A condition under which code is safe to run, and its opposite."""
+_SUBJECTS, _BORROWED, _LONGEST_SUBJECT = 4, 6, 9
+
+
+def _comparison(left: Words, sign: str, *right: str) -> Test:
+    holds, fails = (Value((*left, one, *right), "boolean", BINDS[one]) for one in (sign, negated(sign)))
+    return holds, fails
+
+
+def _truth(value: Value) -> Test:
+    if value.words[0] == "!" and value.binds == UNARY:
+        return value, Value(value.words[1:], "boolean")
+    signs = [place for place, word in enumerate(value.words) if BINDS.get(word) == value.binds]
+    if len(signs) == 1 and value.words[signs[0]] in ("==", "!=", "<", "<=", ">", ">="):
+        return _comparison(value.words[: signs[0]], *value.words[signs[0] :])
+    return value, Value(("!", *value.bound(UNARY)), "boolean", UNARY)
+
+
+def _joined(first: Test, second: Test) -> Test:
+    both = Value((*first[0].words, "&&", *second[0].words), "boolean", BINDS["&&"])
+    return both, Value((*first[1].words, "||", *second[1].words), "boolean", BINDS["||"])
+
+
+def _of_subject(stock: Stock, subject: Value, place: int) -> Iterator[Test]:
+    words = subject.words
+    if subject.type in NUMBERS:
+        yield from (_comparison(words, sign, "0") for sign in (">", ">=", "!="))
+        yield from (_comparison(words, sign, "1") for sign in (">", "!="))
+        yield _comparison(words, "!=", "-", "1")
+        for other in numbers_at(stock, place, 4):
+            if other.words != words:
+                yield from (_comparison(words, sign, *other.words) for sign in ("<", "<=", "!="))
+    elif subject.type not in PRIMITIVES:
+        yield (exists := _comparison(words, "!=", "null"))
+        if length := length_of(subject):
+            filled = [_comparison(length.words, sign, "0") for sign in (">", "!=")]
+            if not subject.type.endswith("[]"):
+                filled.append(_truth(Value((*words, ".", "isEmpty", "(", ")"), "boolean"))[::-1])
+            yield from filled
+            yield from (_joined(exists, test) for test in filled[-2:])
+            yield _comparison(length.words, ">", "1")
+
+
+def _tests(stock: Stock, sites: list[Site], place: int, more: list[Value]) -> list[Test]:
+    """About the values that some code uses, and then those that the class tests elsewhere."""
+    visible = stock.visible(place)
+    usable = [site for site in sites if site.value.locals <= visible and not stock.is_class_name(site)]
+    plain = [
+        site
+        for site in usable
+        if site.value.binds == PRIMARY and site.end - site.start <= _LONGEST_SUBJECT
+        if site.role != "statement" and not is_literal(site.value) and site.value.words[0] not in ("new", "(")
+        if site.value.type != "boolean"
+    ]
+    plain.sort(key=lambda site: (site.role != "receiver", not is_name(site.value)))
+    subjects = distinct([*more, *(site.value for site in plain)], _SUBJECTS + len(more))
+    tests = [test for subject in subjects for test in _of_subject(stock, subject, place)]
+    for site in usable:
+        if site.node.type == "cast_expression" and site.value.type not in PRIMITIVES:
+            words = (
+                *stock.tokens(child(site.node, "value")),
+                "instanceof",
+                stock.tokens(child(site.node, "type"))[0],
+            )
+            tests.append(_truth(Value(words, "boolean", BINDS["<"])))
+    known = (v for v in stock.values_at(place) if v.type == "boolean" and not is_literal(v))
+    tests += map(_truth, islice((v for v in known if v.binds > BINDS["&&"]), _BORROWED))
+    return list(dict.fromkeys(tests))
+
+
+def _clauses(stock: Stock) -> Iterator[Mutation]:
+    for site in stock.targets:
+        value, parent = site.value, site.node.parent
+        if value.type != "boolean" or site.role or is_literal(value) or parent is None:
+            continue
+        if (operator(parent) == "!" and parent.parent) or site.node.type == "parenthesized_expression":
+            continue
+        joiner = operator(parent) if operator(parent) in ("&&", "||") else ""
+        if joiner and operator(site.node) == joiner:
+            continue
+        holder = parent.parent if parent.type == "parenthesized_expression" else parent
+        end = stock.span(holder)[1] if holder and not joiner else site.end
+        tests = _tests(stock, stock.inside(site.start, min(end, site.end + 20)), site.start, [])
+        for test in (one for pair in tests for one in pair if one.words != value.words):
+            for sign in [joiner] if joiner else ["&&", "||"]:
+                old, new = value.bound(BINDS[sign]), test.bound(BINDS[sign])
+                if not joiner or site.node == child(parent, "right"):
+                    yield site.becomes(f"clause after {sign}", (*old, sign, *new), BINDS[sign])
+                if not joiner or site.node == child(parent, "left"):
+                    yield site.becomes(f"clause before {sign}", (*new, sign, *old), BINDS[sign])
+            if operator(site.node) not in ("&&", "||"):
+                yield site.becomes("other test", test.words, test.binds)
+        for holds, fails in (test for test in tests[:2] if joiner and "null" in test[0].words):
+            sign, test = ("||", fails) if joiner == "&&" else ("&&", holds)
+            yield site.becomes("inner clause", ("(", *test.words, sign, *value.bound(BINDS[sign]), ")"))
+
+
+def _null_defaults(stock: Stock) -> Iterator[Mutation]:
+    for site in stock.targets:
+        value = site.value
+        if site.role not in ("", "argument") or value.binds != PRIMARY or value.type == "boolean":
+            continue
+        inner = [
+            s.value
+            for s in stock.inside(site.start, site.end)
+            if is_name(s.value) and not stock.is_class_name(s)
+        ]
+        for subject in distinct((v for v in inner if v.type not in PRIMITIVES and v != value), 2):
+            for default in constants(value.type)[:2]:
+                yield site.becomes(
+                    "default", (*subject.words, "==", "null", "?", *default, ":", *value.words), 1
+                )
+                yield site.becomes(
+                    "default", (*subject.words, "!=", "null", "?", *value.words, ":", *default), 1
+                )
+
+
+def exits(stock: Stock, block: Node, place: int) -> list[Words]:
+    """The statements that leave a block."""
+    result = BOXES.get(stock.result, stock.result)
+    found = [("return", *words, ";") for words in constants(result)] or [("return", ";")]
+    written = (
+        v.words for v in stock.statements_at(place) if v.words[0] in ("return", "throw") and len(v.words) > 2
+    )
+    found += islice((words for words in written if words[0] == "throw" or result != "void"), 2)
+    found += [("return", *v.words, ";") for v in stock.names_at(place, result, 2) if v.type == result]
+    if any(outer.type in LOOPS for outer in around(block)):
+        found = [("continue", ";"), ("break", ";"), *found[:2]]
+    return list(dict.fromkeys(found))
+
+
+def _just_set(stock: Stock, statement: Node | None, place: int) -> list[Value]:
+    """What the statement before gave a value to; at the method's start, the parameters."""
+    if statement is None:
+        given = [
+            v for v in stock.variables if v.kind == "parameter" or v.node.type == "enhanced_for_statement"
+        ]
+        names = [v.name for v in given if stock.span(v.node)[0] < place][-3:]
+    elif declarator := statement.child_by_field_name("declarator"):
+        names = [stock.text(child(declarator, "name"))]
+    else:
+        left = unwrap(parts(statement)[0]).child_by_field_name("left") if parts(statement) else None
+        names = [stock.text(left)] if left else []
+    return [value for value in stock.values_at(place) if is_name(value) and value.words[0] in names]
+
+
+def _guards(stock: Stock) -> Iterator[Mutation]:
+    for block, listed in stock.blocks:
+        for number, statement in enumerate(listed):
+            start, end = stock.span(statement)
+            if start not in stock.focus or statement.type == "explicit_constructor_invocation":
+                continue
+            is_first = number == 0 and (block == stock.method.body or stock.method.words[start - 2] == ")")
+            fresh = (
+                _just_set(stock, listed[number - 1] if number else None, start) if number or is_first else []
+            )
+            tests = _tests(stock, stock.inside(start, min(end, start + 30)), start, fresh)
+            leaving = exits(stock, block, start)
+            ends = dict.fromkeys(stock.span(last)[1] for last in (*listed[number : number + 2], listed[-1]))
+            declares = statement.type == "local_variable_declaration"
+            for holds, fails in tests:
+                is_null = holds.words[-1] == "null"
+                is_likely = is_null or any(
+                    value.words[0] == holds.words[holds.words[0] == "!"] for value in fresh
+                )
+                for words in leaving if is_likely else leaving[:2]:
+                    for braces in (True, False) if is_null else (stock.uses_braces,):
+                        body = ("{", *words, "}") if braces else words
+                        yield "early exit", (Hunk(start, start, ("if", "(", *fails.words, ")", *body)),)
+                opening = ("if", "(", *holds.words, ")")
+                for last in list(ends)[declares:] if is_null else [] if declares else [end]:
+                    yield "guarded", (Hunk(start, start, (*opening, "{")), Hunk(last, last, ("}",)))
+                if not declares and (is_null or not stock.uses_braces):
+                    yield "guarded bare", (Hunk(start, start, opening),)
+            for value in fresh:
+                for words in constants(value.type)[1:2] if value.type not in PRIMITIVES else ():
+                    body = ("{", *value.words, "=", *words, ";", "}")
+                    yield (
+                        "defaulted",
+                        (Hunk(start, start, ("if", "(", *value.words, "==", "null", ")", *body)),),
+                    )
+        parent = block.parent
+        if (
+            parent
+            and block == parent.child_by_field_name("alternative")
+            and (start := stock.span(block)[0]) in stock.focus
+        ):
+            for holds, _ in _tests(stock, stock.inside(start, start + 30), start, []):
+                yield "else if", (Hunk(start, start, ("if", "(", *holds.words, ")")),)
+
+
+GENERATORS = (_clauses, _null_defaults, _guards)

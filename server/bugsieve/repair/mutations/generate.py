@@ -1,0 +1,39 @@
+"""Every mutation of a method."""
+
+import itertools
+from collections import defaultdict
+
+from bugsieve.java.diff import Hunk
+from bugsieve.java.features import Features
+from bugsieve.java.source import Method
+from bugsieve.repair.mutations import calls, conditions, operators, statements, values
+from bugsieve.repair.mutations.stock import Mutation, Stock
+
+MAX_TOKENS = 1200
+"""Of a longer method, only so many tokens around the hint are changed."""
+_GENERATORS = [
+    one for module in (operators, values, calls, conditions, statements) for one in module.GENERATORS
+]
+
+
+def _repeated(method: Method, mutations: list[Mutation]) -> list[Mutation]:
+    """A slip that was copied is mended in each copy."""
+    words = method.words
+    copies: dict[tuple[object, ...], dict[int, Hunk]] = defaultdict(dict)
+    for kind, (hunk, *others) in mutations:
+        if not others and len(hunk.words) <= 5 and words[hunk.start - 1] not in (";", "{", "}"):
+            copies[kind, words[hunk.start - 2 : hunk.end + 1], hunk.words][hunk.start] = hunk
+    found = ((key[0], sorted(hunks.values())) for key, hunks in copies.items() if len(hunks) > 1)
+    return [
+        (f"each {kind}", tuple(hunks))
+        for kind, hunks in found
+        if all(first.end < second.start for first, second in itertools.pairwise(hunks))
+    ]
+
+
+def mutations(method: Method, features: Features, hint: range | None) -> list[Mutation]:
+    length = len(method.words)
+    first = max(min((hint.start if hint else 0) - MAX_TOKENS // 2, length - MAX_TOKENS), 0)
+    stock = Stock(method, features, range(first, min(first + MAX_TOKENS, length)))
+    found = [one for generate in _GENERATORS for one in generate(stock) if one[1][0].start in stock.focus]
+    return found + _repeated(method, found)

@@ -1,0 +1,111 @@
+"""The likely type of an expression. It may be wrong, so it steers `mutate` and never rejects a fix."""
+
+import re
+from functools import cached_property
+
+from tree_sitter import Node
+
+from bugsieve.java.flow import operator
+from bugsieve.java.parser import child, find, parts
+from bugsieve.java.scope import BOXES, NUMBERS, Scope, type_name, unwrap
+from bugsieve.repair.mutations.library import signatures
+
+_WIDEST_FIRST = ("String", "double", "float", "long", "boolean")
+_ASKS = re.compile(r"(?:is|has|can|should|contains|equals|exists|matches)(?![a-z])")
+_COUNTS = frozenset({"size", "length", "indexOf", "compareTo", "compare", "hashCode", "ordinal"})
+_NUMERIC_SIGNS = frozenset({"-", "*", "/", "%", "<", "<=", ">", ">=", "<<", ">>", ">>>", "-=", "*=", "/="})
+_CONDITIONAL = ("if_statement", "while_statement", "do_statement", "for_statement", "ternary_expression")
+_TYPE_ARGUMENT = re.compile(r"[<,]\s*(?:\? \w+ )?([\w\[\]]+)(?:<[^<>]*>)?")
+
+
+def fits(value: str, place: str) -> bool:
+    """Whether a value of one type may well stand where the other did. Nothing is any type but a known one."""
+    if value == "null" or place == "null":
+        return not {value, place} & {*NUMBERS, "boolean", "void"}
+    if not value or not place or value == place or {value, place} <= NUMBERS:
+        return "void" not in (value, place)
+    return value.endswith(place) or place.endswith(value) or (place == "Object" and value != "void")
+
+
+class Guesses:
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._known: dict[int, str] = {}
+
+    def type_of(self, node: Node) -> str:
+        """Boxes count as their primitives."""
+        if node.id not in self._known:
+            found = self._declared(unwrap(node)) or self._by_use.get(self._scope.source.text(node), "")
+            self._known[node.id] = BOXES.get(found, found)
+        return self._known[node.id]
+
+    def owner(self, receiver: Node) -> str:
+        """The class whose methods can be called on it."""
+        text = self._scope.source.text(receiver)
+        return text if signatures(text) else self.type_of(receiver)
+
+    @cached_property
+    def _by_use(self) -> dict[str, str]:
+        """What the method's operators reveal about code that is declared elsewhere."""
+        text, used = self._scope.source.text, {}
+        kinds = "binary_expression", "unary_expression", "assignment_expression", "update_expression"
+        for node in find(self._scope.method.body, *kinds, "array_access", *_CONDITIONAL):
+            if condition := node.child_by_field_name("condition"):
+                used[text(unwrap(condition))] = "boolean"
+            elif node.type == "array_access":
+                used[text(child(node, "index"))] = "int"
+            elif (sign := operator(node)) in ("&&", "||", "!"):
+                used |= {text(unwrap(part)): "boolean" for part in parts(node)}
+            elif sign in _NUMERIC_SIGNS or node.type == "update_expression":
+                used |= {text(unwrap(part)): "int" for part in parts(node)}
+            elif sign in ("=", "==", "!="):
+                shown = next(filter(None, map(self._scope.type_of, parts(node))), "")
+                used |= {text(part): shown for part in parts(node) if shown not in ("", "null")}
+        for variable in self._scope.variables:
+            if variable.node.type == "variable_declarator" and (
+                value := variable.node.child_by_field_name("value")
+            ):
+                used.setdefault(text(value), variable.type)
+        return used
+
+    def _declared(self, node: Node) -> str:
+        if evident := self._scope.type_of(node):
+            return evident
+        if node.type == "binary_expression":
+            both = [self.type_of(part) for part in parts(node)]
+            unknown = "" if operator(node) == "+" and "" in both and not NUMBERS & set(both) else "int"
+            return next((name for name in _WIDEST_FIRST if name in both), unknown)
+        if node.type in ("unary_expression", "update_expression", "assignment_expression"):
+            return self.type_of(parts(node)[0])
+        if node.type == "ternary_expression":
+            return next((found for part in parts(node)[1:] if (found := self.type_of(part)) != "null"), "")
+        if node.type == "array_access":
+            array = self.type_of(child(node, "array"))
+            return array[:-2] if array.endswith("[]") else ""
+        if node.type == "array_creation_expression":
+            return type_name(self._scope.source, child(node, "type")) + "[]"
+        if node.type == "field_access":
+            return "int" if self._scope.source.text(child(node, "field")) == "length" else ""
+        return self._result(node) if node.type == "method_invocation" else ""
+
+    def _result(self, call: Node) -> str:
+        name, receiver = self._scope.source.text(child(call, "name")), call.child_by_field_name("object")
+        if receiver is None or receiver.type == "this":
+            known = [method.type for method in self._scope.methods(name)]
+        else:
+            listed = [*signatures(self.owner(receiver)), *signatures("Object")]
+            known = [self.filled(one.result, receiver, call) for one in listed if one.name == name]
+        return known[0] if known else "boolean" if _ASKS.match(name) else "int" * (name in _COUNTS)
+
+    def filled(self, name: str, receiver: Node, call: Node | None = None) -> str:
+        """A signature's type, with the receiver's type argument in place of E or K."""
+        if name not in ("E", "K"):
+            return name
+        if declared := self._scope.resolve(receiver):
+            holder = declared.node.parent if declared.node.type == "variable_declarator" else declared.node
+            written = holder.child_by_field_name("type") if holder else None
+            arguments = _TYPE_ARGUMENT.findall(self._scope.source.text(written)) if written else []
+            found: str = arguments[-(name == "E")] if arguments else ""
+            return BOXES.get(found, found)
+        given = parts(child(call, "arguments")) if call and self.owner(receiver) == "Math" else []
+        return self.type_of(given[0]) if given else ""

@@ -38,7 +38,7 @@ class Damaged:
 
 
 def best_score(inputs):
-    return np.exp(inputs[:, 3])
+    return np.expm1(inputs[:, 3]) * 1e-4
 
 
 def run(*proposals, wanted=1, line=None):

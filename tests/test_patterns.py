@@ -13,6 +13,46 @@ from bugsieve.settings import Settings
 from support import ROOT, in_class, last_method
 
 BUGS = {
+    "log-arguments": [
+        'void m(String name) { log.warn("no file {}: «→{}»", path, name); }',
+        'void m(int n, Exception e) { LOG.error("try {} of«→ {}»", n, n + 1, e); }',
+        'void m(String s) { logger.info("got {}"« +→,» s); }',
+        'void m(String s, int n) { log.debug("{} is «%d→{}»", s, n); }',
+        'void m(String s) { log.debug("{} done«{}→»", s); }',
+    ],
+    "format-arguments": [
+        'String m(int a, int b) { return String.format("%d of«→ %s»", a, b); }',
+        'String m(int a) { return String.format("%d«%s→»", a); }',
+        'String m(String s) { return String.format("got «%d→%s»", s); }',
+    ],
+    "array-in-text": ['String m(int[] a) { return "got " + «a→java.util.Arrays.toString(a)»; }'],
+    "text-before-test": ['String m(List<A> a) { return "size " + «→(»a == null ? 0 : a.size()«→)»; }'],
+    "never-equal": [
+        "boolean m(String s) { return s.equals(«'a'→String.valueOf('a')»); }",
+        "Map<Long, A> byId; A m(int id) { return byId.get(«→(long) »id); }",
+    ],
+    "negative-abs": ["int m(A a, int n) { return Math.abs(a.hashCode()«) % n→ % n)»; }"],
+    "impossible-mask": ["boolean m(int flags) { return (flags & 4) «== 1→!= 0»; }"],
+    "impossible-case": ['boolean m(String s) { return s.toLowerCase().equals("«Yes→yes»"); }'],
+    "widened-too-late": [
+        "double m(int hits, int all) { return «→(double) »hits / all; }",
+        "long m(int days) { long ms = days * «24→24L» * 3600 * 1000; return ms; }",
+    ],
+    "lost-break": ["void m(int k) { switch (k) { case 1: n = 5;«→ break;» case 2: n = 7; break; } }"],
+    "changed-while-iterated": [
+        "List<A> all = new ArrayList<>();"
+        "void m() { for (A a : «all→new java.util.ArrayList<>(all)») all.remove(a); }"
+    ],
+    "late-null-check": [
+        "boolean m(String s) { return «s.isEmpty() || s == null→s == null || s.isEmpty()»; }"
+    ],
+    "wrong-null-check": ["void m(A a, A b) { if (a != null) a.close(); if («a→b» != null) b.close(); }"],
+    "null-goes-on": ['void m(File f) { if (f == null) { log.warn("none");«→ return;» } f.delete(); }'],
+    "wrong-field": [
+        "int low, high; int getLow() { return low; } int getHigh() { return «low→high»; }",
+        "int low, high; void setLow(int n) { low = n; } void setHigh(int n) { this.«low→high» = n; }",
+    ],
+    "set-twice": ["int w, h; A(B b) { this.w = b.w; this.«w→h» = b.h; }"],
     "self-assignment": [
         "int n; void m(int n) { «n→this.n» = n; }",
         "int n; A(int n) { this.n = «this.n→n»; }",
@@ -112,6 +152,27 @@ BUGS = {
 }
 
 LOOK_ALIKES = [
+    'void m(String s, IOException e) { log.warn("cannot read {}", s, e); log.warn("cannot {}", e); }',
+    'void m(String s, Object[] all) { log.info("{} {}", all); log.info("{0}", s); log.info("%s", s); }',
+    'String m(int n, Object[] all) { return String.format("%d%% %<d%n", n) + String.format("%s %s", all); }',
+    'String m(int[] a) { return "got " + a[0] + a.length; }',
+    'String m(String s) { return "got " + (s == null ? "" : s); }',
+    "boolean m(List<String> all, Map<Long, A> ids, long id) { return all.get(0) == ids.get(id); }",
+    "boolean m(IntMap<String> names, int id) { return names.get(id) == null; }",
+    "int m(int a, int n) { return Math.abs(a) % n; }",
+    "boolean m(int n) { return (n & 1) == 1 || (n & 3) == 1 || (n & 4) == 4; }",
+    'boolean m(String s) { return s.toUpperCase().equals("A-1"); }',
+    "double m(int a, int[] b) { double half = a / 2; return a / (double) b.length; }",
+    "double m(String s) { return Math.ceil(((float) s.length()) / 2); }",
+    "long m(int seconds, long days) { long ms = seconds * 1000; return days * 24 * 3600 * 1000; }",
+    "void m(int k) { switch (k) { case 1: n = 5; case 2: n = n + 7; // on\n case 3: n = 2; } }",
+    "List<A> all = new ArrayList<>(); void m() { for (A a : all) if (a.old) { all.remove(a); break; } }",
+    "Set<A> all = ConcurrentHashMap.newKeySet(); void m() { for (A a : all) all.remove(a); }",
+    "boolean m(String s, String t) { return s.isEmpty() && t != null; }",
+    "void m(A a) { if (a != null) a.flush(); if (a != null) a.close(); }",
+    'void m(File f) { if (f == null) { log.warn("none"); } if (f != null) f.delete(); }',
+    "int low, high; int getHigh() { return low; }",
+    "int w, h; void m(B b) { this.w = b.w; this.w = b.h; h = 0; }",
     "void m(List<A> all, StringBuilder text) { all.add(a); text.replace(0, 1, b); }",
     "void m(String s) { try { s.substring(4); } catch (E e) { fail(); } }",
     "void m() {\n while (next());\n done();\n}",

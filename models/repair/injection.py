@@ -5,7 +5,8 @@ from random import Random
 
 import msgspec
 
-from bugsieve.java.diff import Hunk, diff, patch
+from bugsieve.java.diff import Hunk, diff
+from bugsieve.java.edits import apply, text_edits
 from bugsieve.java.features import describe
 from bugsieve.java.flow import completes, operator
 from bugsieve.java.parser import child, find, parts
@@ -92,7 +93,8 @@ def inject(pair: Pair, dice: Random) -> Fix | None:
     code = Code(method)
     for kind in dice.sample(_KINDS, len(_KINDS)):
         if bugs := list(kind(code, dice)):
-            buggy = pair.method(text := " ".join(patch(method.words, dice.choice(bugs))))
+            text = apply(method.data, text_edits(method, dice.choice(bugs))).decode()
+            buggy = pair.method(text)
             if buggy and not buggy.broken and (hunks := diff(buggy.words, method.words, HUNK_GAP)):
                 return Fix(msgspec.structs.replace(pair, buggy=text), describe(buggy), hunks)
     return None

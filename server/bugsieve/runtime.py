@@ -26,6 +26,10 @@ class Manifest(msgspec.Struct, frozen=True):
     settings: dict[str, Any] = {}
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 class Graph:
     def __init__(self, data: bytes, threads: int = 1) -> None:
         # Late, since most commands need no model. Without the variable the import turns on usage

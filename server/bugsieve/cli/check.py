@@ -1,6 +1,5 @@
 """`bugsieve check`."""
 
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -14,6 +13,7 @@ from bugsieve.history.trees import is_ignored, working_files
 from bugsieve.java.paths import is_generated
 from bugsieve.java.source import MAX_SOURCE_BYTES, Source
 from bugsieve.repair.repairer import repairer_for
+from bugsieve.runtime import usable_cores
 from bugsieve.settings import Settings, is_excluded, project_root, read_settings
 
 _FILES_A_WORKER = 100
@@ -64,7 +64,7 @@ def _java_files(given: Path) -> Iterator[tuple[Path, Settings]]:
 
 
 def _check_all(files: list[tuple[Path, Settings]]) -> Iterator[_Checked]:
-    workers = min(os.cpu_count() or 1, len(files) // _FILES_A_WORKER)
+    workers = min(usable_cores(), len(files) // _FILES_A_WORKER)
     if workers < 2:
         yield from map(_check, files)
         return

@@ -61,7 +61,6 @@ def show(as_json: bool) -> None:
 def add(learner: str, model: str | None) -> None:
     if learner == LM:
         model = model or read_user_settings().lm_model
-        complain(f"preparing {model}")
         with ProgressLine() as progress:
             add_language_model(model, progress)
     elif model:

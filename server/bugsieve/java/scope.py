@@ -129,6 +129,12 @@ class Scope:
             return self.field(self.source.text(child(node, "field")))
         return None
 
+    def written_type(self, declared: Declared) -> str:
+        """With its type arguments."""
+        holder = declared.node.parent if declared.node.type == "variable_declarator" else declared.node
+        written = holder.child_by_field_name("type") if holder else None
+        return self.source.text(written) if written else ""
+
     def type_of(self, node: Node) -> str:
         """An expression's type, or nothing if this file does not make it evident."""
         node = unwrap(node)

@@ -98,7 +98,7 @@ class Pool:
             if candidate.rule:
                 entry.confidence = max(entry.confidence, candidate.score)
             else:
-                entry.scores[learner] = entry.scores.get(learner, 0) + candidate.score
+                entry.scores[learner] = min(entry.scores.get(learner, 0) + candidate.score, 1)
                 entry.margin = candidate.margin or entry.margin
             if not entry.candidate.rule and (candidate.rule or candidate.score > entry.candidate.score):
                 entry.candidate, entry.learner = candidate, learner

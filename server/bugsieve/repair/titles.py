@@ -22,6 +22,9 @@ def title(
     if span and all(span[0] - 1 <= edit.start and edit.end <= span[1] + 1 for edit in edits):
         start, end = min(span[0], first.start), max(span[1], edits[-1].end)
         return f"Change to {_quoted(apply(data[:end], edits)[start:])}"
+    whole = data[first.start : edits[-1].end]
+    if edits[1:] and len(whole) <= _LONGEST and b";" not in whole:
+        return f"Replace {_quoted(whole)} with {_quoted(apply(data[: edits[-1].end], edits)[first.start :])}"
     changes = diff(method.words, patch(method.words, hunks), gap=2)
     old, new = data[first.start : first.end], first.data
     if first.start == first.end or changes[0].start == changes[0].end:

@@ -12,7 +12,7 @@ from bugsieve.arrays import Floats
 
 _POSITIONS = 8192
 _RUNTIME = "com.microsoft"
-_BLOCK = 64
+_BLOCK, _BEST = 64, 6
 
 
 class Config(msgspec.Struct):
@@ -119,7 +119,8 @@ def build_graph(
 ) -> bytes:
     """It takes embedded tokens, their `positions`, a `mask` over the past and themselves, and each `past`.
 
-    It gives each token's last state, the log of its softmax's denominator, and the new keys and values.
+    It gives each token's last state, the log of its softmax's denominator, the likeliest next tokens after
+    their chances, and the new keys and values.
     """
     graph, states = _Builder(config, read), "embedded"
     group = config.num_attention_heads // config.num_key_value_heads
@@ -130,8 +131,9 @@ def build_graph(
             normal = graph.normalize(states, f"model.layers.{layer}.{norm}_layernorm")
             states = graph.op("Add", states, block(normal, layer))
     logits = graph.linear(graph.normalize(states, "model.norm", "states"), head_name(config))
-    top = graph.op("ReduceMax", logits, axes=[1])
-    share = graph.op("ReduceMax", graph.op("Softmax", logits), axes=[1])
+    count = graph.constant(np.array([_BEST], np.int64))
+    graph.nodes.append(helper.make_node("TopK", [graph.op("Softmax", logits), count], ["chances", "best"]))
+    top, share = (graph.op("ReduceMax", values, axes=[1]) for values in (logits, "chances"))
     graph.op("Sub", top, graph.op("Log", share), name="totals")
 
     def floats(*names: str) -> list[Any]:
@@ -140,7 +142,11 @@ def build_graph(
     caches = range(2 * config.num_hidden_layers)
     inputs = floats("embedded", "mask", *(f"past{number}" for number in caches))
     inputs.append(helper.make_tensor_value_info("positions", TensorProto.INT64, None))
-    outputs = floats("states", "totals", *(f"new{number}" for number in caches))
+    outputs = [
+        *floats("states", "totals", "chances"),
+        helper.make_tensor_value_info("best", TensorProto.INT64, None),
+    ]
+    outputs += floats(*(f"new{number}" for number in caches))
     model = helper.make_model(
         helper.make_graph(graph.nodes, "lm", inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)],

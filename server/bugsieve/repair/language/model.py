@@ -1,15 +1,16 @@
 """Runs the prepared language model: once over a text, then over many variants that share its beginning."""
 
 import io
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from bugsieve.arrays import Floats, Ints
+from bugsieve.arrays import Flags, Floats, Ints
 from bugsieve.cancelling import go_on
-from bugsieve.runtime import Graph, Model
+from bugsieve.runtime import Graph, Model, usable_cores
 
 INPUT_FORMAT = "language-1"
 FILES = GRAPH, TABLES, TOKENIZER = "model.onnx", "tables.npz", "tokenizer.json"
@@ -29,12 +30,17 @@ class LanguageModel:
         self.settings = stored.manifest.settings
         self._tokenizer = tokenizers.Tokenizer.from_str(stored.files[TOKENIZER].decode()).compile()
         self._tables = list(np.load(io.BytesIO(stored.files[TABLES])).values())
-        self._graph = Graph(stored.files[GRAPH], threads or min(os.cpu_count() or 1, _MOST_THREADS))
+        self._graph = Graph(stored.files[GRAPH], threads or min(usable_cores(), _MOST_THREADS))
 
     def encode(self, text: str) -> list[int]:
         return [self.settings["start"], *self._tokenizer.encode(text, add_special_tokens=False).ids]
 
-    def run(self, tokens: Ints, positions: Ints, visible: np.ndarray, past: Sequence[Floats]) -> list[Floats]:
+    def decode(self, tokens: Sequence[int]) -> str:
+        return self._tokenizer.decode(list(tokens))
+
+    def run(
+        self, tokens: Ints, positions: Ints, visible: Flags, past: Sequence[Floats]
+    ) -> list[NDArray[Any]]:
         go_on()
         table, scales = self._tables[:2]
         return self._graph(
@@ -61,14 +67,33 @@ class Reading:
         for start in range(0, len(tokens), _BATCH):
             part = np.array(tokens[start : start + _BATCH])
             places = np.arange(start + len(part))
-            states, totals, *new = model.run(
+            states, totals, chances, best, *new = model.run(
                 part, places[start:], places <= places[start:, None], list(self._past)
             )
             self._past = np.concatenate([self._past, np.stack(new)], 2)
-            read.append((states, totals))
-        self._states, self._totals = map(np.concatenate, zip(*read, strict=True))
+            read.append((states, totals, chances, best))
+        self._states, self._totals, chances, self.best = map(np.concatenate, zip(*read, strict=True))
+        self.best_chances = chances[:-1]
+        """Of the likeliest tokens after each but the last, which `best` names."""
         self.chances = np.append(0, model.log_chances(self._states[:-1], self._totals[:-1], tokens[1:]))
         """The log of each token's probability."""
+
+    def write(self, kept: Ints, tokens: Ints, most: int) -> list[list[int]]:
+        """Goes on from each beginning and its next token with the likeliest ones, to the end of the line."""
+        written, live = [[token] for token in tokens.tolist()], np.arange(len(kept))
+        past, owners = list(self._past[:, :, : kept.max()]), live[:0]
+        for step in range(most):
+            goes_on = np.array(["\n" not in self._model.decode(written[row][-1:]) for row in live])
+            if not len(live := live[goes_on]):
+                break
+            owners = np.append(owners, live)
+            visible = np.hstack([np.arange(kept.max()) < kept[live, None], owners == live[:, None]])
+            last = np.array([written[row][-1] for row in live])
+            _, _, _, best, *new = self._model.run(last, kept[live] + step, visible, past)
+            past = [np.concatenate(pair, 1) for pair in zip(past, new, strict=True)]
+            for row, token in zip(live, best[:, 0].tolist(), strict=True):
+                written[row].append(token)
+        return written
 
     def first_chances(self, branches: Sequence[Branch]) -> Floats:
         """Of each branch's first token, which costs no run."""

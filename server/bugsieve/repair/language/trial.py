@@ -36,22 +36,31 @@ def _soft(nats: Floats) -> Floats:
 class Trial:
     def __init__(self, model: LanguageModel, method: Method, centre: int) -> None:
         """Of a long method it reads the lines around the token `centre`."""
-        source, self._model, self._method = method.source, model, method
+        source, self.model, self._method = method.source, model, method
         middle = method.tokens[centre].start
         first = max(min(middle - _LONGEST // 2, method.end - _LONGEST), method.start)
         self._end = min(first + _LONGEST, method.end)
-        self._first, self._start = first, max(first - 2 * _BEFORE, 0)
-        before = self._text(source.data[self._start : first])
+        self._first, before = first, self._text(source.data[max(first - 2 * _BEFORE, 0) : first])
         self._lead = before if len(before) <= _BEFORE else before[-_BEFORE:].partition("\n")[2]
-        self._tokens = self._encode([])
-        self._reading = Reading(model, self._tokens)
+        self.tokens = self._encode([])
+        self.reading = Reading(model, self.tokens)
+
+    @property
+    def first_line(self) -> int:
+        return self._method.source.line_of(self._first) - self._lead.count("\n")
+
+    @property
+    def first_of_body(self) -> int:
+        """Among the model's tokens."""
+        head = self._text(self._method.source.data[self._first : self._method.body.start_byte])
+        return len(self.model.encode(self._lead + head))
 
     def _text(self, data: bytes) -> str:
         return parsable(data).decode().replace("\r\n", "\n").lstrip("\ufeff")
 
     def _encode(self, edits: Sequence[TextEdit]) -> list[int]:
         data = apply(self._method.source.data[self._first : self._end], edits)
-        return self._model.encode(f"{self._lead}{self._text(data)}\n\n")
+        return self.model.encode(f"{self._lead}{self._text(data)}\n\n")
 
     def variant(self, candidate: Candidate) -> Variant | None:
         """Nothing if it lies outside what was read."""
@@ -61,22 +70,22 @@ class Trial:
         if not edits or edits[0].start < 0 or edits[0].end > self._end - self._first:
             return None
         near = [e for e in edits if e.end <= min(edits[0].end + _LONGEST_EDIT, self._end - self._first)]
-        old, new = self._tokens, self._encode(near)
+        old, new = self.tokens, self._encode(near)
         start = min(shared_start(old, new), len(old) - 2, len(new) - 2)
         kept = max(shared_start(old[start:][::-1], new[start:][::-1]), 1)
         return Variant(candidate, start, len(old) - kept - start, new[start : len(new) - kept])
 
     def measure(self, variants: Sequence[Variant], following: int) -> Floats:
         """For each, in nats: its tokens, those it replaces, the gain of what follows, the worst old token."""
-        tokens, chances, rows = self._tokens, self._reading.chances, []
+        tokens, chances, rows = self.tokens, self.reading.chances, []
         afters = [slice(one.start + one.old, one.start + one.old + max(following, 1)) for one in variants]
         branches = [(one.start, one.new + tokens[after]) for one, after in zip(variants, afters, strict=True)]
         if following:
             branches = [(start, new + new[-1:] * (len(new) == 1)) for start, new in branches]
         found = (
-            self._reading.branch_chances(branches)
+            self.reading.branch_chances(branches)
             if following
-            else self._reading.first_chances(branches)[:, None]
+            else self.reading.first_chances(branches)[:, None]
         )
         for one, after, own in zip(variants, afters, found, strict=True):
             old = chances[one.start : after.start] if following else chances[one.start : one.start + 1]

@@ -15,6 +15,7 @@ from bugsieve.java.edits import apply, text_edits
 from bugsieve.java.source import Method
 from bugsieve.repair.candidates import LM, Candidate, Given, Learner, hint_weight
 from bugsieve.repair.language.model import LanguageModel
+from bugsieve.repair.language.rewrites import rewrites
 from bugsieve.repair.language.trial import ROUNDS, Trial, Variant, margins, signs
 from bugsieve.repair.validity import Validity
 from bugsieve.runtime import WEIGHTS, Model
@@ -85,6 +86,19 @@ class LanguageLearner:
     def propose(self, method: Method, hint: range | None) -> list[Candidate]:
         rounds = list(self.rounds(method, hint))
         return judged(*rounds[-1], hint) if len(rounds) == len(ROUNDS) else []
+
+
+class Rewriter:
+    """`lm` for the search with tests, when nothing else has passed: it writes lines of its own."""
+
+    name = LM
+
+    def __init__(self, judge: LanguageLearner, count: int) -> None:
+        self._judge, self._count = judge, count
+
+    def propose(self, method: Method, hint: range | None) -> list[Candidate]:
+        centre = min(hint.start, len(method.words) - 1) if hint else 0
+        return rewrites(Trial(self._judge.model, method, centre), method, self._count)
 
 
 def judged(variants: Sequence[Variant], measures: Floats, hint: range | None) -> list[Candidate]:

@@ -13,7 +13,7 @@ from bugsieve.repair.mutations.signs import INPUT_FORMAT, Signs
 from bugsieve.runtime import WEIGHTS, Graph, Model
 
 GRAPH = "prior.onnx"
-MAX_CANDIDATES = 6000
+MAX_CANDIDATES = 20_000
 
 
 @cache
@@ -22,9 +22,9 @@ def _prior() -> Graph:
 
 
 @lru_cache(2)  # `lm` asks for the same method
-def _ranked(method: Method, hint: range | None) -> list[Candidate]:
+def _ranked(method: Method, hint: range | None, wide: bool) -> list[Candidate]:
     features = describe(method)
-    if not (found := mutations(method, features, hint)):
+    if not (found := mutations(method, features, hint, wide)):
         return []
     logits: Floats = _prior()(rows=Signs(features).rows(found))[0]
     chances = np.exp(logits - logits.max())
@@ -39,8 +39,8 @@ class MutateLearner:
 
     name = MUTATE
 
-    def __init__(self, most: int = MAX_CANDIDATES) -> None:
-        self._most = most
+    def __init__(self, most: int = MAX_CANDIDATES, wide: bool = False) -> None:
+        self._most, self._wide = most, wide
 
     def propose(self, method: Method, hint: range | None) -> list[Candidate]:
-        return _ranked(method, hint)[: self._most]
+        return _ranked(method, hint, self._wide)[: self._most]

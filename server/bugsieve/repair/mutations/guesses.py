@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from bugsieve.java.flow import operator
 from bugsieve.java.parser import child, find, parts
-from bugsieve.java.scope import BOXES, NUMBERS, Scope, type_name, unwrap
+from bugsieve.java.scope import BOXES, NUMBERS, Declared, Scope, type_name, unwrap
 from bugsieve.repair.mutations.library import signatures
 
 _WIDEST_FIRST = ("String", "double", "float", "long", "boolean")
@@ -94,18 +94,16 @@ class Guesses:
             known = [method.type for method in self._scope.methods(name)]
         else:
             listed = [*signatures(self.owner(receiver)), *signatures("Object")]
-            known = [self.filled(one.result, receiver, call) for one in listed if one.name == name]
+            declared, given = self._scope.resolve(receiver), parts(child(call, "arguments"))
+            known = [self.argument(one.result, declared) for one in listed if one.name == name]
+            if known == [""] and given and self.owner(receiver) == "Math":
+                return self.type_of(given[0])
         return known[0] if known else "boolean" if _ASKS.match(name) else "int" * (name in _COUNTS)
 
-    def filled(self, name: str, receiver: Node, call: Node | None = None) -> str:
+    def argument(self, name: str, declared: Declared | None) -> str:
         """A signature's type, with the receiver's type argument in place of E or K."""
         if name not in ("E", "K"):
             return name
-        if declared := self._scope.resolve(receiver):
-            holder = declared.node.parent if declared.node.type == "variable_declarator" else declared.node
-            written = holder.child_by_field_name("type") if holder else None
-            arguments = _TYPE_ARGUMENT.findall(self._scope.source.text(written)) if written else []
-            found: str = arguments[-(name == "E")] if arguments else ""
-            return BOXES.get(found, found)
-        given = parts(child(call, "arguments")) if call and self.owner(receiver) == "Math" else []
-        return self.type_of(given[0]) if given else ""
+        arguments = _TYPE_ARGUMENT.findall(self._scope.written_type(declared)) if declared else []
+        found: str = arguments[-(name == "E")] if arguments else ""
+        return BOXES.get(found, found)

@@ -21,11 +21,7 @@ def _held_type(code: Code, collection: Node) -> str:
     declared = code.resolve(collection)
     if declared and declared.kind == "field" and code.field(declared.name) != declared:
         return ""  # an outer class's, which an inherited one may hide
-    holder = declared and (
-        declared.node.parent if declared.node.type == "variable_declarator" else declared.node
-    )
-    written = holder.child_by_field_name("type") if holder else None
-    found = _FIRST_ARGUMENT.match("".join(code.words(written))) if written else None
+    found = _FIRST_ARGUMENT.match(code.written_type(declared)) if declared else None
     return found[1] if found else ""
 
 

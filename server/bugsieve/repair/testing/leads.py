@@ -31,6 +31,7 @@ class Lead:
         """After a `first` edit that mended some tests, the candidates are second edits on top of it."""
         self.target, self.method, self.first = target, method, first
         self._places = suspicion(target, method)
+        self.suspicion = float(self._places.max())
         self._pool = Pool(_edited(method, first.entry) if first else method)
         self._hint = None if first or not target.line else hint_of(method, target.line)
         self._waiting: list[tuple[float, Entry]] = []
@@ -46,13 +47,13 @@ class Lead:
     def priority(self) -> float:
         """Of its next candidate."""
         if not self.is_open:
-            return _UNOPENED * float(self._places.max())
+            return _UNOPENED * self.suspicion
         return self._waiting[-1][0] if self._waiting else 0.0
 
     def _weight(self, entry: Entry) -> float:
         hunks = entry.candidate.hunks
         if self.first:
-            return self.first.result.mended * _SECOND_EDIT * float(self._places.max())
+            return min(self.first.result.mended, 4) * _SECOND_EDIT * self.suspicion
         places = (place for start, end, _ in hunks for place in (start, start - (start == end)))
         return max(float(self._places[place]) for place in places) * hint_weight(hunks, self._hint)
 
@@ -60,7 +61,8 @@ class Lead:
         for learner in learners:
             started = perf_counter()
             entries, error = cascade.consult(learner, self._pool, self._hint)
-            self._stages[learner.name] = set(entries), error, (perf_counter() - started) * 1000
+            known, _, ms = self._stages.get(learner.name, (set(), "", 0.0))
+            self._stages[learner.name] = known.union(entries), error, ms + (perf_counter() - started) * 1000
         rated = (
             (entry.confidence * self._weight(entry), entry)
             for entry in self._pool.entries

@@ -12,7 +12,7 @@ from bugsieve.java.diff import patch
 from bugsieve.java.source import Method
 from bugsieve.repair.candidates import ENDPOINT, LM, MUTATE
 from bugsieve.repair.cascade import Cascade
-from bugsieve.repair.learners.language import LanguageLearner
+from bugsieve.repair.learners.language import LanguageLearner, Rewriter
 from bugsieve.repair.learners.mutate import MutateLearner
 from bugsieve.repair.outcomes import Fix, Outcome, Verdict
 from bugsieve.repair.testing.leads import Lead, Tried
@@ -20,11 +20,9 @@ from bugsieve.repair.testing.merit import doubt
 from bugsieve.repair.testing.suite import Result, Suite, Target
 
 _FIRST_BATCH, _LARGEST_BATCH, _BATCH_BYTES, _BATCH_SECONDS = 12, 160, 200_000, 1.5
-_JUDGED_METHODS, _FIRST_EDITS, _RIVALS = 2, 3, 8
+_JUDGED_METHODS, _FIRST_EDITS, _RIVALS, _REWRITES = 2, 3, 8, 384
 _GRACE = 0.5
 """After the first fix, likelier ones are looked for during this share of the time that it took."""
-_SINGLE_EDITS = 0.6
-"""The share of the budget after which second edits and the endpoint get their turn, if nothing has passed."""
 
 
 class Found(NamedTuple):
@@ -78,9 +76,10 @@ class Search:
             self._deadline -= min(2, self._budget / 10)
         is_exhausted = False
         with suppress(_TimeUpError), stopped_by(self._check_time):
-            self._work(self._started + _SINGLE_EDITS * self._budget, wanted)
-            if not self._accepted():
-                self._widen()
+            for share, widen in ((0.35, self._ask_writers), (0.55, self._combine)):
+                self._work(self._started + share * self._budget, wanted)
+                if not self._accepted():
+                    widen()
             is_exhausted = self._work(self._deadline, wanted)
         return Searched(self._outcomes(wanted), self._tested, time.monotonic() - self._started, is_exhausted)
 
@@ -106,10 +105,27 @@ class Search:
             lead.consult(self._cascade, [*self._quick, *([self._judge] if self._judge and is_judged else [])])
         return False
 
-    def _widen(self) -> None:
-        opened = [lead for lead in self._leads if lead.is_open]
-        if self._endpoint and opened:
-            max(opened, key=lambda lead: len(lead.tried)).consult(self._cascade, [self._endpoint])
+    def _likeliest(self) -> list[Lead]:
+        opened = sorted((lead for lead in self._leads if lead.is_open), key=lambda lead: -lead.suspicion)
+        return opened[:_JUDGED_METHODS]
+
+    def _ask_writers(self) -> None:
+        """The first thing to try once the likely edits have failed."""
+        self._progress(f"{self._tested:,} tested; writing new lines", 0, 0)
+        for rank, lead in enumerate(self._likeliest(), 1):
+            writers = (
+                [Rewriter(self._judge, _REWRITES // rank**2)]
+                if isinstance(self._judge, LanguageLearner)
+                else []
+            )
+            lead.consult(
+                self._cascade, [*writers, *([self._endpoint] if self._endpoint and rank == 1 else [])]
+            )
+
+    def _combine(self) -> None:
+        """And the last: new expressions, and a second edit on top of one that mends some tests."""
+        for lead in self._likeliest() if any(one.name == MUTATE for one in self._quick) else ():
+            lead.consult(self._cascade, [MutateLearner(wide=True)])
         self._leads += [Lead(lead.target, lead.method, tried) for lead, tried in self._partial]
 
     def _least_mended(self) -> int:

@@ -7,10 +7,13 @@ import tempfile
 from typing import NamedTuple
 
 import pytest
+import pytest_lsp
 from hypothesis import settings
+from pytest_lsp import ClientServerConfig, LanguageClient
 
 from bugsieve.cli.main import main
 from bugsieve.repair.jvm.process import helper_classes, jdk
+from protocol import SERVER, Editor
 from support import Project
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
@@ -97,3 +100,14 @@ def cli(monkeypatch, capsys):
         return Ran(ended.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest_lsp.fixture(config=ClientServerConfig(server_command=SERVER))
+async def client(own_folders, lsp_client: LanguageClient):
+    yield
+    await lsp_client.shutdown_session()
+
+
+@pytest.fixture
+def editor(client):
+    return Editor(client)

@@ -9,6 +9,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from built import SUBJECT, build, needs_junit
 from support import EXAMPLE, ROOT, needs
 from workbench import workbench
 
@@ -47,6 +48,7 @@ def test_from_a_pasted_report_to_a_fix(vsix, library, tmp_path):
         expect(editor.hover_on_squiggle()).to_contain_text("pattern accepted")
         editor.quick_fix("Suggest fixes for this method")
         expect(page.locator(".quick-input-list")).to_contain_text("Guess:")
+        expect(page.locator(".quick-input-list")).to_contain_text("Add the language model")
         expect(page.locator(".monaco-diff-editor")).to_be_visible()
         page.keyboard.press("Escape")
         expect(page.locator(".monaco-diff-editor")).to_be_hidden()
@@ -69,6 +71,30 @@ def test_from_a_pasted_report_to_a_fix(vsix, library, tmp_path):
         editor.page.keyboard.press("Control+A")
         editor.command("bugsieve: Localize bug from selection")
         expect(editor.page.locator(".sidebar")).to_contain_text("git does not run in an untrusted workspace")
+
+
+@needs_editor
+@needs_junit[1]
+def test_from_a_failing_test_and_from_a_suspect_to_a_patch(vsix, project, tmp_path):
+    settings = {"bugsieve.classpath": build(project)}
+    path = project.root / SUBJECT
+    before = path.read_text()
+    with workbench(vsix, project.root, tmp_path, settings=settings) as editor:
+        page, fixes = editor.page, editor.page.locator(".quick-input-list .monaco-list-row")
+        editor.paste_report("The highest price is wrong")
+        (suspect := editor.rows.filter(has_text="Prices.java").first).hover(timeout=300_000)
+        suspect.get_by_label("Find a fix").click()
+        fixes.filter(has_text="shop.PricesTest").click()
+        expect(fixes.first).to_contain_text("Prices.highest: passes 3 tests")
+        expect(page.locator(".monaco-diff-editor")).to_be_visible()
+        page.keyboard.press("Escape")
+
+        editor.open_file("PricesTest.java")
+        page.locator(".monaco-editor .view-line", has_text="case1").click()
+        editor.quick_fix("Fix failing test")
+        fixes.filter(has_text="Replace `<` with `>`").first.click()
+        expect(page.locator(".tab.active")).to_contain_text("Prices.java")
+        editor.save_until(path, before.replace("price < best", "price > best"))
 
 
 @needs_editor

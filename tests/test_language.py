@@ -94,6 +94,21 @@ def test_a_user_adds_it_uses_it_and_removes_it(cli, project, tmp_path):
     ]
 
 
+async def test_the_editor_adds_it_with_progress(editor, tmp_path):
+    await editor.start()
+    await editor.open(in_class(SEARCH))
+    send, place = (
+        editor.client.protocol.send_request_async,
+        {"uri": editor.uri, "position": {"line": 2, "character": 9}},
+    )
+    assert (await send("bugsieve/suggest", place)).lacksLm
+    editor.client.progress_reports["bar"] = []
+    assert await send("bugsieve/addLm", {"workDoneToken": "bar"}) == UserSettings().lm_model
+    assert "Converting" in editor.client.progress_reports["bar"][-2].message
+    assert (await send("bugsieve/suggest", place)).trace[-1].learner == "lm"
+    assert "Because " in await editor.hover(3)
+
+
 def test_a_model_that_cannot_be_used_is_named_and_the_old_one_stays(cli, prepared, tmp_path, user_settings):
     shutil.copytree(prepared, tmp_path / "data/learners/lm")
     (other := tmp_path / "other").mkdir()

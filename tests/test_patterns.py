@@ -13,6 +13,23 @@ from bugsieve.settings import Settings
 from support import ROOT, in_class, last_method
 
 BUGS = {
+    "unclosed-file": [
+        "void m(Properties p) { «p.load(new FileReader(f));→try (FileReader opened = new FileReader(f)) "
+        "{ p.load(opened); }» }",
+        "int m() throws IOException { «→try (»Reader in = new FileReader(f)«;→) {» return in.read(); «→} »}",
+    ],
+    "narrowed-difference": [
+        "long time; int compareTo(A o) { return «(int) (time - o.time)→Long.compare(time, o.time)»; }"
+    ],
+    "locale-case": [
+        'boolean m() { String os = name().toLowerCase(«→java.util.Locale.ROOT»); return os.contains("win"); }',
+        'boolean m(String s) { return s.toLowerCase(«→java.util.Locale.ROOT»).equals("file"); }',
+        'void m(String s) { switch (s.toUpperCase(«→java.util.Locale.ROOT»)) { case "INFO": a(); } }',
+    ],
+    "swallowed-failure": ["void m() { try { a(); fail(); } catch («Throwable→Exception» e) { } }"],
+    "unchecked-equals": [
+        "boolean equals(Object o) { «→if (!(o instanceof Box)) { return false; } »return ((Box) o).n == n; }"
+    ],
     "log-arguments": [
         'void m(String name) { log.warn("no file {}: «→{}»", path, name); }',
         'void m(int n, Exception e) { LOG.error("try {} of«→ {}»", n, n + 1, e); }',
@@ -152,6 +169,12 @@ BUGS = {
 }
 
 LOOK_ALIKES = [
+    "void m(Loader p) throws Exception { p.load(new FileReader(f));Reader in = new FileReader(f); use(in); }",
+    "int m() throws IOException { Reader in = new FileReader(f); int n = in.read(); in.close(); return n; }",
+    "int n; int compareTo(A o) { return (int) (n - o.n); }",
+    'boolean m(String s) { return s.toLowerCase().equals("true") || s.toUpperCase(locale).equals("INFO"); }',
+    "void m() { try { a(); fail(); } catch (Throwable e) { check(e); } }",
+    "boolean equals(Object o) { return o instanceof Box && ((Box) o).n == n; }",
     'void m(String s, IOException e) { log.warn("cannot read {}", s, e); log.warn("cannot {}", e); }',
     'void m(String s, Object[] all) { log.info("{} {}", all); log.info("{0}", s); log.info("%s", s); }',
     'String m(int n, Object[] all) { return String.format("%d%% %<d%n", n) + String.format("%s %s", all); }',
@@ -244,6 +267,14 @@ def test_a_bug_gets_its_fix_and_the_fix_no_finding(rule, text):
     wrong, right = (re.sub("«(.*?)→(.*?)»", side, text) for side in (r"\1", r"\2"))
     assert [(fix.rule, fix.fixed) for fix in findings(wrong)] == [(rule, last_method(right).data)]
     assert findings(right) == []
+
+
+def test_a_stream_of_files_gets_a_try():
+    (fix,) = findings(
+        "long m() { return Files.list(p).count(); }",
+        "import java.nio.file.*; import java.util.stream.*; class A",
+    )
+    assert fix.fixed == b"long m() { try (Stream<Path> opened = Files.list(p)) { return opened.count(); } }"
 
 
 def test_every_rule_is_tested_and_in_the_manual():

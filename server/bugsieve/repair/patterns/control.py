@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bugsieve.java.flow import around, completes, operator, statements
+from bugsieve.java.flow import around, completes, holds, operator, statements
 from bugsieve.java.parser import child, find, parts
 from bugsieve.java.scope import type_name
 from bugsieve.repair.patterns.rule import Code, Finding, Rule, call_of
@@ -78,7 +78,53 @@ def _changed_while_iterated(code: Code, loop: Node) -> Iterator[Finding]:
             return
 
 
+def _swallowed_failure(code: Code, node: Node) -> Iterator[Finding]:
+    """`try { …; fail(); } catch (Throwable expected) { }`"""
+    last, clauses = (
+        parts(child(node, "body"))[-1:],
+        [part for part in parts(node) if part.type == "catch_clause"],
+    )
+    if not (last and len(clauses) == 1 and code.text(last[0]).removeprefix("Assert.").startswith("fail(")):
+        return
+    caught = find(clauses[0], "catch_type")[0]
+    if code.text(caught) == "Throwable" and not parts(child(clauses[0], "body")):
+        reason = "`Throwable` catches the error of `fail` too, so this test cannot fail."
+        yield Finding(caught, reason, [code.replace(caught, "Exception")])
+
+
+def _is_shortcut(code: Code, statement: Node, name: str) -> bool:
+    """`if (other == this) …`, or the same for null."""
+    test = statement.child_by_field_name("condition") if statement.type == "if_statement" else None
+    return (
+        test is not None
+        and set(code.words(test)) <= {name, "==", "this", "null"}
+        and len(parts(statement)) == 2
+    )
+
+
+def _unchecked_equals(code: Code, cast: Node) -> Iterator[Finding]:
+    method = code.method
+    if method.name != "equals" or method.signature[-3:-2] != ("Object",) or len(method.signature) > 6:
+        return
+    name, kind = method.signature[-2], code.words(child(cast, "type"))
+    first = next((one for one in parts(method.body) if not _is_shortcut(code, one, name)), method.body)
+    is_first = first.type in ("local_variable_declaration", "return_statement") and holds(first, cast)
+    is_plain_class = "<" not in kind and len(kind[0]) > 1
+    if (
+        is_first
+        and is_plain_class
+        and code.words(child(cast, "value")) == (name,)
+        and code.words(first).count(name) == 1
+    ):
+        guard = ("if", "(", "!", "(", name, "instanceof", *kind, ")", ")", "{", "return", "false", ";", "}")
+        yield Finding(
+            cast, "`equals` must be false for another class, and this throws.", [code.before(first, *guard)]
+        )
+
+
 RULES = [
+    Rule("swallowed-failure", ("try_statement",), _swallowed_failure),
+    Rule("unchecked-equals", ("cast_expression",), _unchecked_equals),
     Rule("lost-break", ("switch_block_statement_group",), _lost_break),
     Rule("changed-while-iterated", ("enhanced_for_statement",), _changed_while_iterated),
 ]

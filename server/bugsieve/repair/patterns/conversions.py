@@ -7,12 +7,13 @@ from tree_sitter import Node
 
 from bugsieve.java.flow import operator
 from bugsieve.java.parser import child, parts
-from bugsieve.java.scope import BOXES, PRIMITIVES
+from bugsieve.java.scope import BOXES, PRIMITIVES, unwrap, variable_uses
 from bugsieve.repair.patterns.rule import Code, Finding, Rule, call_of, readings
 
 _FIRST_ARGUMENT = re.compile(
     r"(?:Array|Linked|Concurrent|Hash|Tree|Sorted)*(?:List|Set|Map|Collection)<(\w+)[,>]"
 )
+_TEXT_TESTS = ("equals", "contains", "startsWith", "endsWith")
 _COMPARABLE = (*PRIMITIVES, "String")
 
 
@@ -82,10 +83,68 @@ def _impossible_case(code: Code, node: Node) -> Iterator[Finding]:
                 )
 
 
+def _narrowed_difference(code: Code, node: Node) -> Iterator[Finding]:
+    """`return (int) (a - b);` in a comparison of longs or of fractions."""
+    difference, statement = unwrap(child(node, "value")), node.parent
+    if (
+        code.method.name not in ("compare", "compareTo")
+        or operator(difference) != "-"
+        or code.text(child(node, "type")) != "int"
+    ):
+        return
+    if statement and statement.type == "return_statement" and difference.type == "binary_expression":
+        kinds = {code.type_of(part) for part in parts(difference)} & {"long", "double", "float"}
+        if kinds and not any(operator(part) for part in parts(difference)):
+            left, right = map(code.words, parts(difference))
+            box = "Long" if kinds == {"long"} else "Double"
+            reason = f"The cast can change the sign of `{code.text(difference)}`, or make it 0."
+            yield Finding(
+                node, reason, [code.replace(node, box, ".", "compare", "(", *left, ",", *right, ")")]
+            )
+
+
+def _compared_texts(code: Code, value: Node) -> list[Node]:
+    """What a `switch` or a call compares a string with."""
+    holder = value.parent
+    if holder and holder.type in ("argument_list", "parenthesized_expression"):
+        holder = holder.parent
+    if holder and holder.type == "switch_expression":
+        labels = (part for case in parts(child(holder, "body")) for part in parts(case))
+        return [text for label in labels if label.type == "switch_label" for text in parts(label)]
+    owner, test, given = call_of(code, holder) if holder else (None, "", [])
+    return [one for one in (owner, *given) if one] if test in _TEXT_TESTS else []
+
+
+def _dotless_i(code: Code, node: Node) -> Iterator[Finding]:
+    """In Turkish, `I` and `i` are not each other's cases."""
+    receiver, name, arguments = call_of(code, node)
+    if receiver is None or arguments or node.parent is None or code.is_test:
+        return
+    values = [node]
+    if node.parent.type == "variable_declarator":
+        values = [
+            use
+            for use in variable_uses(code.method.body)
+            if (d := code.resolve(use)) and d.node == node.parent
+        ]
+    letter = "i" if name == "toLowerCase" else "I"
+    texts = (
+        text for value in values for text in _compared_texts(code, value) if text.type == "string_literal"
+    )
+    if word := next((text for text in texts if letter in code.text(text)), None):
+        reason = f"In a Turkish locale `{name}` cannot make the `{letter}` of `{code.text(word)}`."
+        hunk = code.after(
+            child(node, "arguments").children[0], *code.library("java.util.Locale"), ".", "ROOT"
+        )
+        yield Finding(node, reason, [hunk])
+
+
 _BINARY, _CALL = ("binary_expression",), ("method_invocation",)
 RULES = [
+    Rule("narrowed-difference", ("cast_expression",), _narrowed_difference),
+    Rule("locale-case", _CALL, _dotless_i, "toLowerCase toUpperCase"),
     Rule("never-equal", _CALL, _never_equal, "equals contains containsKey get remove"),
     Rule("negative-abs", _BINARY, _negative_abs, "%"),
     Rule("impossible-mask", _BINARY, _impossible_mask, "== !="),
-    Rule("impossible-case", _CALL, _impossible_case, "equals contains startsWith endsWith"),
+    Rule("impossible-case", _CALL, _impossible_case, " ".join(_TEXT_TESTS)),
 ]

@@ -12,7 +12,7 @@ from bugsieve.repair.testing.runner import Runner, Test
 from bugsieve.repair.testing.suite import Result, Target, passing, with_text
 
 _FIRST_TESTS = 16
-_SLOW_MS = 200
+_QUICK_MS, _SLOW_MS = 20, 200
 
 
 class JUnitSuite:
@@ -28,8 +28,14 @@ class JUnitSuite:
         self._runner, self._methods, self._more, self._budget = runner, methods, more, budget
 
     @property
+    def _first(self) -> list[Test]:
+        """The quickest failing tests, which turn nearly every candidate down."""
+        failing = self._baseline.failing[:_FIRST_TESTS]
+        return [test for test in failing if test.ms <= 2 * failing[0].ms + _QUICK_MS]
+
+    @property
     def is_slow(self) -> bool:
-        return sum(test.ms for test in self._baseline.failing[:_FIRST_TESTS]) > _SLOW_MS
+        return sum(test.ms for test in self._first) > _SLOW_MS
 
     def begin(self, targets: list[Target]) -> list[Target]:
         self._baseline = take_baseline(self._runner, targets, self._methods, self._more, self._budget)
@@ -72,7 +78,7 @@ class JUnitSuite:
 
     def _judge(self, chosen: int, least: int) -> Result:
         _, failing, steady, limits = self._baseline
-        first = [test.id for test in failing[:_FIRST_TESTS]]
+        first = [test.id for test in self._first]
         try:
             tests = self._runner.run(limits, first, chosen)
             failed = [test for test in tests if test.failure]

@@ -88,6 +88,7 @@ final class Runner {
         public synchronized void finished(String id, String name, Throwable failure) {
             boolean timedOut = failure != null && failure.getClass().getName().matches(".*Time(d?)[oO]ut.*");
             boolean endless = Probe.ranOut || timedOut;
+            boolean runaway = endless || failure instanceof OutOfMemoryError;
             if (timedOut) {
                 Thread.getAllStackTraces().keySet().stream()
                         .filter(thread -> thread.getName().matches("Time-limited test|junit-.*timeout.*"))
@@ -101,7 +102,7 @@ final class Runner {
                 reached.append(Probe.reached[place] ? place + " " : "");
             }
             Probe.reached = new boolean[places];
-            String took = endless ? "0 0" : Probe.ticks + " " + (System.nanoTime() - began) / 1_000_000;
+            String took = runaway ? "0 0" : Probe.ticks + " " + (System.nanoTime() - began) / 1_000_000;
             String message = endless ? "it does not finish" : failure == null ? "" : failure.toString();
             tests.addAll(List.of(id, name, message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)),
                     took, reached.toString(), places == 0 ? "" : frames(failure)));

@@ -1,0 +1,78 @@
+"""The search with tests, through the server."""
+
+import asyncio
+
+import pytest
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from built import HIGHEST, SUBJECT, TEST, build, leftovers, needs_junit, subject
+from protocol import INVOKED
+
+pytestmark = needs_junit
+
+
+async def open_file(editor, path):
+    await editor.open(path.read_text(), path.as_uri())
+
+
+def repair(editor, msg_id=None, **question):
+    return editor.client.protocol.send_request_async(
+        "bugsieve/repair", {"uri": editor.uri, **question}, msg_id
+    )
+
+
+async def test_a_failing_test_leads_to_a_file_that_is_not_open(editor, project):
+    text = subject(HIGHEST.replace("if (", "/* é */ if ("))
+    classpath = build(project, files={SUBJECT: text.encode("latin-1")})
+    await editor.start(project.root, settings={"classpath": classpath})
+    await open_file(editor, project.root / TEST)
+    assert await editor.actions(5) == []
+    action = (await editor.actions(5, INVOKED))[0]
+    assert action.title == "Fix failing test"
+    best = (await editor.run(action))["fixes"][0]
+    assert best["detail"] == "Prices.highest: passes 3 tests"
+    assert project.git("status", "--porcelain") == ""
+
+    await editor.client.workspace_execute_command_async(
+        types.ExecuteCommandParams("bugsieve.server.apply", [best["application"]])
+    )
+    editor.uri, editor.version, editor.text = (project.root / SUBJECT).as_uri(), None, text
+    assert editor.edited().replace(">=", ">") == text.replace("price < best", "price > best")
+
+
+async def test_the_unsaved_text_is_what_gets_tested(editor, project):
+    classpath = build(project, HIGHEST.replace("price < best", "price > best"))
+    await editor.start(project.root, settings={"classpath": classpath})
+    await editor.open(subject(HIGHEST), (project.root / SUBJECT).as_uri())
+    assert await editor.client.protocol.send_request_async("bugsieve/tests", {"uri": editor.uri}) == [
+        "shop.PricesTest"
+    ]
+    assert (await repair(editor, junit=["shop.PricesTest"])).fixes[0].verdict == "accepted"
+    assert "passes 3 tests" in await editor.hover(5)
+
+
+async def test_a_cancelled_search_leaves_nothing(temporary, editor, project):
+    build(project)
+    await editor.start(project.root)
+    await open_file(editor, project.root / SUBJECT)
+    request = asyncio.create_task(repair(editor, "slow", command="touch running; sleep 600"))
+    while not list(temporary.glob("*/project/*/running")):
+        assert not request.done()
+        await asyncio.sleep(0.05)
+    editor.client.cancel_request(types.CancelParams("slow"))
+    with pytest.raises(JsonRpcException, match="canceled"):
+        await request
+    with pytest.raises(JsonRpcException, match="no test fails"):  # it waits for the first to end
+        await repair(editor, command="true")
+    assert leftovers(temporary) == []
+
+
+async def test_no_test_runs_in_an_untrusted_workspace(editor, project, tmp_path):
+    build(project)
+    await editor.start(project.root, trusted=False)
+    await open_file(editor, project.root / TEST)
+    assert "Fix failing test" not in [action.title for action in await editor.actions(5, INVOKED)]
+    with pytest.raises(JsonRpcException, match="untrusted"):
+        await repair(editor, command=f"touch {tmp_path}/ran")
+    assert not (tmp_path / "ran").exists()

@@ -1,6 +1,5 @@
 """How long "Suggest fixes" takes for methods of about 150 tokens, on a warm server and as a command."""
 
-import json
 import subprocess
 import sys
 from collections import defaultdict
@@ -11,11 +10,11 @@ from random import Random
 from statistics import median
 from time import perf_counter
 
-import click
-
 from benchmarks.client import Client
 from bugsieve.decoding import to_text
 from bugsieve.java.source import Method, Source
+
+_WARMING = 2
 
 
 def _methods(sources: Path) -> Iterator[tuple[Path, Method]]:
@@ -25,40 +24,26 @@ def _methods(sources: Path) -> Iterator[tuple[Path, Method]]:
         yield from ((path, method) for method in islice(suited, 1))
 
 
-@click.command(help=__doc__)
-@click.argument("sources", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--methods", default=15)
-def main(sources: Path, methods: int) -> None:
-    client, times = Client(sources), defaultdict(list)
-    chosen = list(islice(_methods(sources), methods + 2))
+def suggestion_times(client: Client, sources: Path, count: int) -> dict[str, int]:
+    """The median milliseconds until the first suggestions, and until the end of each stage."""
+    chosen, times = list(islice(_methods(sources), count and count + _WARMING)), defaultdict(list)
     for number, (path, method) in enumerate(chosen):
-        uri = client.open(path, to_text(method.source.data))
-        question = {
-            "uri": uri,
-            "position": {"line": method.line - 1, "character": 200},
-            "partialResultToken": "p",
-        }
+        uri, place = (
+            client.open(path, to_text(method.source.data)),
+            {"line": method.line - 1, "character": 200},
+        )
         started, reached = perf_counter(), dict[str, float]()
-        for answer in (
-            m["params"]["value"]
-            for m in client.exchange("bugsieve/suggest", question)
-            if m.get("method") == "$/progress"
+        for message in client.exchange(
+            "bugsieve/suggest", {"uri": uri, "position": place, "partialResultToken": "p"}
         ):
-            for name in [answer["trace"][-1]["learner"], *["first suggestions"] * bool(answer["fixes"])]:
-                reached.setdefault(name, perf_counter() - started)
-        for name, seconds in reached.items() if number > 1 else ():  # the first two warm it up
+            if answer := message.get("params", {}).get("value"):
+                for name in [answer["trace"][-1]["learner"], *["first suggestions"] * bool(answer["fixes"])]:
+                    reached.setdefault(name, perf_counter() - started)
+        for name, seconds in reached.items() if number >= _WARMING else ():
             times[name].append(seconds)
-    client.close()
     for path, method in chosen[:3]:
         started = perf_counter()
-        subprocess.run(
-            [sys.executable, "-m", "bugsieve", "fix", path, "--line", str(method.line)],
-            capture_output=True,
-            check=True,
-        )
-        times["command line"].append(perf_counter() - started)
-    click.echo(json.dumps({name: round(1000 * median(found)) for name, found in times.items()}))
-
-
-if __name__ == "__main__":
-    main()
+        command = [sys.executable, "-m", "bugsieve", "fix", str(path), "--line", str(method.line)]
+        subprocess.run(command, capture_output=True, check=True)
+        times["fix as a command"].append(perf_counter() - started)
+    return {name: round(1000 * median(found)) for name, found in times.items()}

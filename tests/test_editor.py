@@ -5,7 +5,9 @@ import re
 import shutil
 import subprocess
 import sys
+from zipfile import ZipFile
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -95,6 +97,49 @@ def test_from_a_failing_test_and_from_a_suspect_to_a_patch(vsix, project, tmp_pa
         fixes.filter(has_text="Replace `<` with `>`").first.click()
         expect(page.locator(".tab.active")).to_contain_text("Prices.java")
         editor.save_until(path, before.replace("price < best", "price > best"))
+
+
+JAVA_EXTENSION = """const vscode = require("vscode");
+exports.activate = () => {
+  vscode.languages.registerHoverProvider("java", { provideHover: () => new vscode.Hover("from the stub") });
+  const action = new vscode.CodeAction("Organize by the stub", vscode.CodeActionKind.QuickFix);
+  vscode.languages.registerCodeActionsProvider("java", { provideCodeActions: () => [action] });
+};"""
+
+
+@pytest.fixture
+def java_extension(tmp_path):
+    manifest = {"name": "java", "publisher": "stub", "version": "1.0.0", "engines": {"vscode": "^1.91.0"}}
+    manifest |= {"main": "main.js", "activationEvents": ["onLanguage:java"]}
+    manifest["contributes"] = {"languages": [{"id": "java", "extensions": [".java"]}]}
+    with ZipFile(path := tmp_path / "stub.vsix", "w") as package:
+        package.writestr("extension/package.json", json.dumps(manifest))
+        package.writestr("extension/main.js", JAVA_EXTENSION)
+    return path
+
+
+@needs_editor
+def test_beside_a_java_extension_and_after_a_crash(vsix, java_extension, library, tmp_path):
+    with workbench(vsix, library, tmp_path, others=[java_extension]) as editor:
+        editor.open_file("LateFees.java")
+        editor.squiggle.wait_for(timeout=300_000)
+        expect(editor.hover_on_squiggle()).to_contain_text("from the stub")
+
+        (folder,) = tmp_path.glob("editor/User/globalStorage/*/env-*")
+        shutil.rmtree(next(folder.glob("lib/*/site-packages/pygls")))
+        (server,) = (
+            p for p in psutil.process_iter(["cmdline"]) if f"{folder}/bin/python" in p.info["cmdline"][:1]
+        )
+        server.kill()
+        expect(editor.squiggle).to_be_hidden()
+        editor.squiggle.wait_for(timeout=300_000)
+        editor.hover_on_squiggle()
+        editor.quick_fix("Change to")
+        expect(editor.squiggle).to_be_hidden()
+
+        editor.command("Welcome: Open Walkthrough")
+        editor.page.locator(".quick-input-list .monaco-list-row", has_text="with bugsieve").click()
+        expect(editor.page.locator(".gettingStartedContainer")).to_contain_text("Let your tests judge")
 
 
 @needs_editor

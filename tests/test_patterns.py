@@ -22,7 +22,7 @@ BUGS = {
         "long time; int compareTo(A o) { return «(int) (time - o.time)→Long.compare(time, o.time)»; }"
     ],
     "locale-case": [
-        'boolean m() { String os = name().toLowerCase(«→java.util.Locale.ROOT»); return os.contains("win"); }',
+        'boolean m() { String s = os().toLowerCase(«→java.util.Locale.ROOT»); return s.contains("win"); }',
         'boolean m(String s) { return s.toLowerCase(«→java.util.Locale.ROOT»).equals("file"); }',
         'void m(String s) { switch (s.toUpperCase(«→java.util.Locale.ROOT»)) { case "INFO": a(); } }',
     ],

@@ -95,7 +95,7 @@ class Workbench:
 
 
 @contextmanager
-def workbench(vsix, folder, home, trusted=True, settings=()):
+def workbench(vsix, folder, home, trusted=True, settings=(), others=()):
     prefix = Path(shutil.which("code-server")).parents[1]
     entry = prefix / "share/code-server/out/node/entry.js"
     # conda-forge's wrapper would take the Node on PATH, under which extensions may never start.
@@ -113,7 +113,11 @@ def workbench(vsix, folder, home, trusted=True, settings=()):
         (home / "editor" / scope).mkdir(parents=True, exist_ok=True)
         (home / "editor" / scope / "settings.json").write_text(json.dumps(values))
     environment = os.environ | {"EXTENSIONS_GALLERY": "{}", "XDG_DATA_HOME": str(home / "share")}
-    subprocess.run([*program, "--install-extension", vsix], env=environment, check=True)
+    subprocess.run(
+        [*program, *(word for one in (vsix, *others) for word in ("--install-extension", one))],
+        env=environment,
+        check=True,
+    )
     flags = ["--bind-addr", "127.0.0.1:0", "--disable-telemetry", "--disable-update-check", "--disable-proxy"]
     flags += ["--disable-workspace-trust"] * trusted
     log = home / "editor.log"

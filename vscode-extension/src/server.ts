@@ -1,7 +1,9 @@
 // Starts, watches and restarts the language server.
 import * as vscode from "vscode";
 import {
+  CloseAction,
   DidChangeConfigurationNotification,
+  ErrorAction,
   LanguageClient,
   RevealOutputChannelOn,
   State,
@@ -16,6 +18,8 @@ export interface Place {
 }
 
 const SETTINGS = ["diagnostics", "ranker", "endpoint", "endpointModel", "lmModel", "classpath", "budget"];
+const MOST_CRASHES = 3;
+const CRASH_WINDOW_MS = 180_000;
 const JAVA = ["file", "untitled"].map((scheme) => ({ scheme, language: "java" }));
 
 /** Only those that the user set: a default must not override the project's bugsieve.toml. */
@@ -36,6 +40,7 @@ function chosenSettings(): Record<string, unknown> {
 
 export class Server {
   private starting: Promise<LanguageClient> | undefined;
+  private crashes: number[] = [];
   private readonly status = new Status(JAVA);
   private readonly environment: Environment;
   private readonly settingsFiles = vscode.workspace.createFileSystemWatcher("**/{bugsieve.toml,.gitignore}");
@@ -81,6 +86,17 @@ export class Server {
     await this.client();
   }
 
+  /** Through `start`, which mends a broken environment. A server that keeps crashing waits for the user. */
+  private recover(): void {
+    this.crashes = [...this.crashes.filter((time) => Date.now() - time < CRASH_WINDOW_MS), Date.now()];
+    if (this.crashes.length <= MOST_CRASHES) {
+      setTimeout(() => void this.restart().catch(showError));
+    } else {
+      setTimeout(() => void this.stop());
+      void this.offerRemedies(new Error("the server keeps stopping."));
+    }
+  }
+
   private async configure(): Promise<void> {
     const client = await this.starting;
     await client?.sendNotification(DidChangeConfigurationNotification.type, {
@@ -113,6 +129,13 @@ export class Server {
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
         initializationOptions: () => ({ trusted: vscode.workspace.isTrusted, settings: chosenSettings() }),
+        errorHandler: {
+          error: () => ({ action: ErrorAction.Continue }),
+          closed: () => {
+            this.recover();
+            return { action: CloseAction.DoNotRestart, handled: true };
+          },
+        },
         synchronize: { fileEvents: this.settingsFiles },
         middleware: {
           executeCommand: (name, args, next): unknown =>

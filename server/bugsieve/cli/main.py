@@ -102,12 +102,16 @@ def fix(file: Path, line: int | None, top: int, apply: bool, as_json: bool, **te
 
 @bugsieve.command()
 @click.argument("paths", type=_PATH, nargs=-1, required=True)
+@click.option("--since", metavar="REV", help="Only the methods that have changed since this revision.")
 @_json
-def check(paths: tuple[Path, ...], as_json: bool) -> int:
+@click.option("--sarif", is_flag=True, help="Print SARIF 2.1.0.")
+def check(paths: tuple[Path, ...], since: str | None, as_json: bool, sarif: bool) -> int:
     """Show what is almost surely a bug in Java files and folders. Exits with 1 if there is any."""
     from bugsieve.cli.check import run
 
-    return run(paths, as_json)
+    if as_json and sarif:
+        raise InputError("give --json or --sarif, not both")
+    return run(paths, since, as_json, sarif)
 
 
 @bugsieve.command()

@@ -22,6 +22,7 @@ class Reported(NamedTuple):
     outcome: Outcome
     lines: list[int]
     """Of each fix."""
+    start: int
     lead: bytes
     data: bytes
 
@@ -29,7 +30,9 @@ class Reported(NamedTuple):
 def reported(path: Path, method: Method, outcome: Outcome) -> Reported:
     source = method.source
     lines = [source.line_of(method.start + fix.span[0]) for fix in outcome.fixes]
-    return Reported(path, method.name, method.line, outcome, lines, method.lead[-80:], method.data)
+    return Reported(
+        path, method.name, method.line, outcome, lines, method.start, method.lead[-80:], method.data
+    )
 
 
 def to_json(one: Reported) -> dict[str, Any]:

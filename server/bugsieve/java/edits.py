@@ -160,6 +160,12 @@ class _Layout:
             indent += self._step
         open_brackets = _open_brackets(words[:start])
         wraps = new.count("}") > new.count("{")  # it ends a new block, whose old lines keep their indentation
+        goes_on = (
+            start > 0
+            and old[start - 1] in (";", "{")
+            and old[start] != "}"
+            and not NEWLINE.search(self._gap(start))
+        )
         separators = []
         for place in range(start, start + len(new) + 1):
             if not 0 < place < len(words):
@@ -172,7 +178,7 @@ class _Layout:
             if right == "}" and not (wraps and place < start + len(new)):
                 indent = indent.removesuffix(self._step)
             ends = left in (";", "{") or (left == "}" and right not in _CONTINUATIONS)
-            if ends and open_brackets[-1:] != ["("] and not self._inline:
+            if ends and open_brackets[-1:] != ["("] and not (self._inline or goes_on):
                 separators.append(self._newline + indent)
             else:
                 separators.append(b" " * _is_spaced(words, place, generic))

@@ -56,6 +56,17 @@ def find(root: Node, *kinds: str) -> list[Node]:
     return sorted(found, key=lambda node: (node.start_byte, -node.end_byte))
 
 
+def is_deeper_than(root: Node, levels: int) -> bool:
+    """It enters only the few nodes that are large enough, so it may miss as many levels again."""
+    large = [root]
+    for _ in range(levels):
+        if not (
+            large := [inner for node in large for inner in node.children if inner.descendant_count > levels]
+        ):
+            return False
+    return True
+
+
 def ancestors(node: Node) -> Iterator[Node]:
     while (parent := node.parent) is not None:
         yield parent

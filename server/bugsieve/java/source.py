@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from tree_sitter import Node
 
 from bugsieve.errors import InputError
-from bugsieve.java.parser import child, decode, find, leaves, parsable, parse
+from bugsieve.java.parser import child, decode, find, is_deeper_than, leaves, parsable, parse
 from bugsieve.java.recovery import blank_broken_bodies
+from bugsieve.java.syntax import without_new_syntax
 
-MAX_SOURCE_BYTES = 4 << 20
+MAX_SOURCE_BYTES, MAX_DEPTH = 4 << 20, 2000
 METHOD_KINDS = ("method_declaration", "constructor_declaration", "compact_constructor_declaration")
 NEWLINE = re.compile(rb"\r\n|\r|\n")
 
@@ -35,6 +36,10 @@ class Source:
         self.data = data
         readable = parsable(data)
         self.root = parse(readable).root_node
+        if self.root.has_error and (older := without_new_syntax(readable)) != readable:
+            self.root = parse(readable := older).root_node
+        if is_deeper_than(self.root, MAX_DEPTH):
+            raise InputError(f"nested over {MAX_DEPTH:,} levels deep")
         self.blanked: set[int] = set()
         self.memo: dict[object, Any] = {}
         """What other modules work out once for the whole file."""

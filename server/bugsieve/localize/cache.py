@@ -8,7 +8,7 @@ from zlib import crc32
 
 from bugsieve.folders import cache_folder, name_for
 
-VERSION = 1
+VERSION = 2
 """Raise it whenever a cached value would come out differently."""
 MAX_BYTES = 4 << 30
 _BATCH = 900

@@ -1,6 +1,8 @@
 """The Quick Fix menu. It lists what is already known, and runs no learner."""
 
+import re
 from collections.abc import Sequence
+from urllib.parse import unquote
 
 import msgspec
 from lsprotocol import types
@@ -12,6 +14,7 @@ from bugsieve.lsp.analysis import Analysis
 from bugsieve.lsp.answers import label
 from bugsieve.lsp.documents import Documents
 from bugsieve.lsp.edits import APPLY, application
+from bugsieve.lsp.localize import LOCALIZE_COMMAND
 from bugsieve.lsp.repair import REPAIR_COMMAND
 from bugsieve.lsp.session import Session, path_of
 from bugsieve.lsp.suggest import SUGGEST_COMMAND
@@ -35,11 +38,23 @@ class Actions:
         self._session, self._documents = session, documents
         session.on(types.TEXT_DOCUMENT_CODE_ACTION, self._actions, types.CodeActionOptions([QUICK_FIX]))
 
+    def _on_report(self, params: types.CodeActionParams) -> list[types.CodeAction]:
+        """A document that is not Java is taken for a bug report: its selected lines, or all of them."""
+        document = self._session.workspace.text_documents.get(unquote(params.text_document.uri))
+        if document is None or params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
+            return []
+        first, last = params.range.start.line, params.range.end.line
+        lines = re.split(r"\r\n?|\n", document.source)
+        report = "\n".join(lines[first : last + 1] if last > first else lines)
+        return [_running("Localize this bug report", LOCALIZE_COMMAND, {"report": report, "offer": True})]
+
     async def _actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         only = params.context.only
-        if (only and not {QUICK_FIX, ""} & set(only)) or not (
-            now := await self._documents.current(params.text_document.uri)
-        ):
+        if only and not {QUICK_FIX, ""} & set(only):
+            return []
+        if params.text_document.uri not in self._documents.open:
+            return self._on_report(params)
+        if not (now := await self._documents.current(params.text_document.uri)):
             return []
         document, analysis = now
         positions, first, last = analysis.positions, params.range.start, params.range.end

@@ -1,16 +1,13 @@
 """Fixes as the editor's picker shows them, and as a message for editors without one."""
 
-from contextlib import suppress
-
 import msgspec
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 
 from bugsieve.java.source import Method
 from bugsieve.lsp.analysis import Analysis
 from bugsieve.lsp.edits import Application, Applier, application
 from bugsieve.lsp.positions import from_bytes
-from bugsieve.lsp.session import Session, unlinked
+from bugsieve.lsp.session import Session
 from bugsieve.repair.outcomes import Fix, Stage, Verdict
 
 
@@ -59,13 +56,10 @@ def suggestion(analysis: Analysis, method: Method, fix: Fix, place: str = "") ->
 
 
 async def offer(session: Session, applier: Applier, answer: Answer) -> None:
-    items = [
-        types.MessageActionItem(f"{n}. {fix.label} ({fix.detail})") for n, fix in enumerate(answer.fixes, 1)
-    ]
-    text = f"{'Fixes' if items else 'No fix'} for {answer.name}" + f": {answer.summary}" * bool(
+    text = f"{'Fixes' if answer.fixes else 'No fix'} for {answer.name}" + f": {answer.summary}" * bool(
         answer.summary
     )
-    with suppress(JsonRpcException):  # they stay in the Quick Fix menu
-        request = types.ShowMessageRequestParams(types.MessageType.Info, unlinked(text), items)
-        if (chosen := await session.window_show_message_request_async(request)) in items:
-            await applier.apply(answer.fixes[items.index(chosen)].application)
+    if (
+        number := await session.choose(text, [f"{fix.label} ({fix.detail})" for fix in answer.fixes])
+    ) is not None:
+        await applier.apply(answer.fixes[number].application)

@@ -1,11 +1,14 @@
 """The request that ranks a folder's files for a report."""
 
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 
 from bugsieve.cancelling import Progress
 from bugsieve.errors import InputError
@@ -13,9 +16,9 @@ from bugsieve.localize.index import Index
 from bugsieve.localize.report import parse_report
 from bugsieve.localize.suspects import Ranking, shipped_ranker
 from bugsieve.lsp.documents import Documents
-from bugsieve.lsp.progress import Token, with_progress
+from bugsieve.lsp.progress import Token, own_token, with_progress
 from bugsieve.lsp.session import Session, path_of
-from bugsieve.lsp.work import Worker
+from bugsieve.lsp.work import Worker, in_background
 from bugsieve.settings import project_root
 
 LOCALIZE, LOCALIZE_COMMAND = "bugsieve/localize", "bugsieve.server.localize"
@@ -27,6 +30,8 @@ class Question(msgspec.Struct, rename="camel"):
     """A URI. Without one, the workspace's first folder."""
     top: Annotated[int, msgspec.Meta(ge=1)] = 10
     work_done_token: Token = None
+    offer: bool = False
+    """Whether to list the suspects in a message, and open the chosen one."""
 
 
 class Localizer:
@@ -47,7 +52,21 @@ class Localizer:
     async def _localize(self, question: Question) -> dict[str, Any]:
         buffers = {uri: document.data for uri, document in self._documents.open.items()}
         work = partial(self._rank, question, self._folder(question.folder), buffers)
-        return await with_progress(self._session, self._worker, question.work_done_token, "Localizing", work)
+        token = question.work_done_token or (await own_token(self._session) if question.offer else None)
+        answer = await with_progress(self._session, self._worker, token, "Localizing", work)
+        if question.offer:
+            in_background(self._offer(answer["files"]))
+        return answer
+
+    async def _offer(self, files: list[dict[str, Any]]) -> None:
+        """For editors without a tree of ours."""
+        titles = (f"{file['path']}: {'; '.join(file['reasons'][:1])}" for file in files)
+        if (number := await self._session.choose("Suspects", list(titles))) is not None:
+            line = next((method["line"] for method in files[number]["methods"]), 1) - 1
+            place = types.Range(types.Position(line, 0), types.Position(line, 0))
+            shown = types.ShowDocumentParams(files[number]["uri"], take_focus=True, selection=place)
+            with suppress(JsonRpcException):
+                await self._session.window_show_document_async(shown)
 
     def _rank(
         self, question: Question, folder: Path, buffers: dict[str, bytes], progress: Progress

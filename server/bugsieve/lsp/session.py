@@ -2,7 +2,8 @@
 
 import functools
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
@@ -78,6 +79,15 @@ class Session(LanguageServer):
         if text not in self._warned:
             self._warned.add(text)
             self.warn(text)
+
+    async def choose(self, text: str, titles: Sequence[str]) -> int | None:
+        """The number of the one that the user picks in a message."""
+        items = [types.MessageActionItem(f"{number}. {title}") for number, title in enumerate(titles, 1)]
+        with suppress(JsonRpcException):
+            request = types.ShowMessageRequestParams(types.MessageType.Info, unlinked(text), items)
+            if (chosen := await self.window_show_message_request_async(request)) in items:
+                return items.index(chosen)
+        return None
 
     def report_server_error(self, error: Exception, source: Any) -> None:
         """To the log alone: nobody is helped by a pop-up."""

@@ -7,8 +7,9 @@ import subprocess
 import tempfile
 import time
 from base64 import b64decode, b64encode
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -42,34 +43,53 @@ def jdk() -> Path | None:
     """The folder of `javac` and `java`, from JAVA_HOME or else PATH."""
     home = os.environ.get("JAVA_HOME")
     found = (home and shutil.which("javac", path=Path(home, "bin"))) or shutil.which("javac")
-    return Path(found).resolve().parent if found else None
+    real = Path(found or "").resolve()
+    return (real if real.stem == "javac" else Path(found)).parent if found else None  # a shim may be a link
+
+
+def _digest(paths: Iterable[Path]) -> str:
+    return sha256(b"".join(path.read_bytes() for path in sorted(paths))).hexdigest()[:16]
+
+
+def _built_in(home: Path, tools: Path) -> Path:
+    """The folder's name holds the checksums of the sources and of the classes, so damage shows."""
+    prefix = f"helper-{_digest(_CORE)}-"
+    for folder in home.glob(f"{prefix}*"):
+        if folder.name == prefix + _digest(folder.rglob("*.class")):
+            return folder
+        shutil.rmtree(folder)
+    home.mkdir(0o700, parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=home) as scratch:
+        new = Path(scratch, "new")
+        options = ["-proc:none", "-source", "11", "-target", "11", "-cp", scratch, "-d", str(new)]
+        command = [
+            str(tools / "javac"),
+            *(f"-J{option}" for option in _QUICK_START),
+            *options,
+            *map(str, _CORE),
+        ]
+        if subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True).returncode:
+            raise InputError(
+                f"the JDK in {tools.parent} cannot build the helper; version 11 or newer is needed"
+            )
+        folder = home / (prefix + _digest(new.rglob("*.class")))
+        with suppress(OSError):  # another process was quicker
+            new.rename(folder)
+    return folder
+
+
+@cache
+def _spare_home() -> "tempfile.TemporaryDirectory[str]":
+    return tempfile.TemporaryDirectory(prefix="bugsieve-")
 
 
 def helper_classes() -> Path:
     if (tools := jdk()) is None:
         raise InputError("no JDK was found; put javac on PATH, or set JAVA_HOME")
-    digest = sha256(b"".join([os.fsencode(tools), *(path.read_bytes() for path in _CORE)])).hexdigest()[:16]
-    if not (folder := cache_folder() / f"helper-{digest}").is_dir():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            options = [
-                *(f"-J{option}" for option in _QUICK_START),
-                "-proc:none",
-                "-cp",
-                scratch,
-                "-d",
-                f"{scratch}/new",
-            ]
-            built = subprocess.run(
-                [tools / "javac", *options, *_CORE], stdin=subprocess.DEVNULL, capture_output=True
-            )
-            if built.returncode:
-                raise InputError(
-                    f"the JDK in {tools.parent} cannot build the helper; it must be version 11 or newer"
-                )
-            with suppress(OSError):  # another process was quicker
-                Path(scratch, "new").rename(folder)
-    return folder
+    try:
+        return _built_in(cache_folder(), tools)
+    except OSError:
+        return _built_in(Path(_spare_home().name), tools)
 
 
 class Jvm:

@@ -83,8 +83,8 @@ def _unclosed_stream(code: Code, node: Node) -> Iterator[Finding]:
     ):
         return
     last, names = node, set()
-    while last.parent and last.parent.child_by_field_name("object") == last:
-        names.add(call_of(code, last := last.parent)[1])
+    while (outer := last.parent) and outer.child_by_field_name("object") == last:
+        names.add(call_of(code, last := outer)[1])
     if names & _ENDINGS:
         element = code.library(_STREAMS[name]) if _STREAMS[name] else ["String"]
         kind = [*code.library("java.util.stream.Stream"), "<", *element, ">"]

@@ -1,0 +1,22 @@
+"""Valid Java, up to version 25, that the grammar rejects, in a form of the same length that it takes."""
+
+import re
+
+_BLANKED = re.compile(
+    rb"(?<=\bimport)\s+module(?=\s+\w)"
+    rb"|(?:(?<=\bcase)|(?<=[(,]))\s*\bfinal(?=\s[^;{}=]{1,200}->)"
+    rb"|(?<=[\w>\]])\s*(?:@[\w.]+\s*)+(?=\.\.\.)"
+    rb"|(?<=\b_)(?:\s*,\s*[\w.<>?]+\s+_\b)+(?=\s*(?:->|:|when\b))"
+)
+_QUALIFIED_RECORD = re.compile(
+    rb"(?:\bcase|\binstanceof|(?<=[(,]))\s*(?:\w+\.)+[A-Z]\w*\s*\((?=\s*(?:[)_]|[\w.<>\[\]?]+(?:\s+\w|\s*\()))"
+)
+_LATE_CONSTRUCTOR_CALL = re.compile(rb"([;}]\s*(?://[^\n]*\s*)*)[st](?=(?:uper|his)\s*\()")
+_NOT_NEWLINE = re.compile(rb"[^\n]")
+
+
+def without_new_syntax(data: bytes) -> bytes:
+    """Only the parser sees it: a token's text still comes from the file."""
+    data = _BLANKED.sub(lambda found: _NOT_NEWLINE.sub(b" ", found[0]), data)
+    data = _QUALIFIED_RECORD.sub(lambda found: found[0].replace(b".", b"_"), data)
+    return _LATE_CONSTRUCTOR_CALL.sub(rb"\1_", data)

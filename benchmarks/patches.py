@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from hashlib import sha256
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -22,6 +23,11 @@ from models.mining.clean import method_words
 
 LABELS = Path(__file__).with_name("patches.tsv")
 _EFFORT = re.compile(r"([\d,]+) candidates tested in (\d+) s")
+
+
+def digest(fixed: str) -> str:
+    """What a label is for."""
+    return sha256(" ".join(method_words(fixed)).encode()).hexdigest()[:8]
 
 
 def _plain_seconds(bug: Bug, classpath: str) -> float:
@@ -76,12 +82,15 @@ def main(checkout: Path, classpath: str, out: Path, budget: float) -> None:
             write_whole(path, json.dumps(_attempt(bug, classpath, budget, number % 8 == 0)).encode())
     rows = [json.loads((out / f"{bug.name}.json").read_text()) for bug in bugs]
     with LABELS.open(newline="") as lines:
-        labels = {(row["bug"], row["fix"]): row["label"] for row in csv.DictReader(lines, delimiter="\t")}
+        labels = {(row["bug"], row["tokens"]): row["label"] for row in csv.DictReader(lines, delimiter="\t")}
     counts = Counter(bugs=len(bugs))
     for bug, best in ((bug, row["fixes"][0]) for bug, row in zip(bugs, rows, strict=True) if row["fixes"]):
         is_exact = tuple(method_words(best["fixed"])) == bug.right
         counts.update(
-            ["passes", label := "exact" if is_exact else labels.get((bug.name, best["title"]), "unlabelled")]
+            [
+                "passes",
+                label := "exact" if is_exact else labels.get((bug.name, digest(best["fixed"])), "unlabelled"),
+            ]
         )
         if label == "unlabelled":
             click.echo(f"{bug.name}\t{best['title']}", err=True)

@@ -19,7 +19,7 @@ from benchmarks.client import Client
 from benchmarks.latency import suggestion_times
 from bugsieve.decoding import to_text
 
-REPORT = "Session expires too early\n\nAfter a restart, a persisted session is invalid although its timeout has not passed."
+REPORT = "Session expires too early\n\nAfter a restart a persisted session is invalid before its timeout."
 _BUGSIEVE = (sys.executable, "-m", "bugsieve")
 _LONG_FILE, _IDLE_SECONDS = 10_000, 5
 

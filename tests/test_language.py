@@ -68,7 +68,7 @@ def test_it_writes_a_line_that_no_mutation_gives(prepared):
     method = last_method(SEARCH.replace("low - 1", "middle - 1").replace("(low + high) / 2", "0"))
     written = {
         " ".join(patch(method.words, c.hunks))
-        for c in Rewriter(language_learner(prepared), 24).propose(method, None)
+        for c in Rewriter(language_learner(prepared), 24, 600).propose(method, None)
     }
     assert any("middle = ( low + high ) / 2 ;" in text for text in written)
 

@@ -278,7 +278,7 @@ def test_a_stream_of_files_gets_a_try():
 
 
 def test_every_rule_is_tested_and_in_the_manual():
-    manual = (ROOT / "docs" / "fixing.md").read_text()
+    manual = (ROOT / "docs" / "rules.md").read_text()
     assert {rule.name for rule in RULES} == set(BUGS) == {rule for rule in BUGS if f"| `{rule}` |" in manual}
 
 

@@ -39,7 +39,7 @@ class Graph:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # no CPU while idle
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # none is burnt waiting
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(data, options, providers=["CPUExecutionProvider"])
 

@@ -52,9 +52,7 @@ class Entry:
     @property
     def title(self) -> str:
         span, start = self.candidate.span, self.method.start
-        return title(
-            self.method, self.candidate.hunks, self.edits, span and (span[0] - start, span[1] - start)
-        )
+        return title(self.method, self.edits, span and (span[0] - start, span[1] - start))
 
     def _reason(self) -> str:
         networks = [name for name in self.scores if name not in (MUTATE, LM, ENDPOINT)]

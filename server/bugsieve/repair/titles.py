@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from bugsieve.java.diff import Hunk, diff, patch
 from bugsieve.java.edits import TextEdit, apply
 from bugsieve.java.source import Method
 
@@ -14,9 +13,7 @@ def _quoted(code: bytes) -> str:
     return f"`{text if len(text) <= _LONGEST else text[: _LONGEST - 1] + '…'}`"
 
 
-def title(
-    method: Method, hunks: Sequence[Hunk], edits: Sequence[TextEdit], span: tuple[int, int] | None
-) -> str:
+def title(method: Method, edits: Sequence[TextEdit], span: tuple[int, int] | None) -> str:
     """`span` is the code to quote, from the method's start, if more than what changes."""
     data, first = method.data, edits[0]
     if span and all(span[0] - 1 <= edit.start and edit.end <= span[1] + 1 for edit in edits):
@@ -25,11 +22,10 @@ def title(
     whole = data[first.start : edits[-1].end]
     if edits[1:] and len(whole) <= _LONGEST and b";" not in whole:
         return f"Replace {_quoted(whole)} with {_quoted(apply(data[: edits[-1].end], edits)[first.start :])}"
-    changes = diff(method.words, patch(method.words, hunks), gap=2)
     old, new = data[first.start : first.end], first.data
-    if first.start == first.end or changes[0].start == changes[0].end:
+    if not old.strip():
         said = f"Insert {_quoted(new)}"
-    elif not changes[0].words:
+    elif not new.strip():
         said = f"Remove {_quoted(old)}"
     else:
         said = f"Replace {_quoted(old)} with {_quoted(new)}"

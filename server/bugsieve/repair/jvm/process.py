@@ -25,6 +25,7 @@ _CORE = [
     SOURCES / f"{name}.java" for name in ("Helper", "Compiler", "Probe", "Framework", "Classes", "Runner")
 ]
 _QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xshare:auto")
+UNFINISHED = "it does not finish"
 _LONGEST_LINE = 64 << 20
 _POLL = 0.1
 
@@ -146,7 +147,7 @@ class Jvm:
                 if (answer := self._answers.get(timeout=_POLL)) is None:
                     raise EndedError("it ends the JVM")
                 return answer
-        raise EndedError("it does not finish")
+        raise EndedError(UNFINISHED)
 
     def compile(self, *fields: object, seconds: float) -> list[CompileError]:
         found = (error.split(" ", 2) for error in self.ask(*fields, seconds=seconds))

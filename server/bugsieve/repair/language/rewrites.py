@@ -1,5 +1,6 @@
 """Lets the language model write on from the tokens that surprise it, to the end of their lines."""
 
+import time
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -38,14 +39,17 @@ def _edits(method: Method, line: int, new: Sequence[str]) -> Iterator[list[Hunk]
         yield [Hunk(first, first, tuple(new))]
 
 
-def rewrites(trial: Trial, method: Method, count: int) -> list[Candidate]:
-    """From the likeliest `count` tokens that differ from the method's own."""
+def rewrites(trial: Trial, method: Method, count: int, seconds: float) -> list[Candidate]:
+    """From the likeliest `count` tokens that differ from the method's own, as far as the time allows."""
     model, reading = trial.model, trial.reading
     chances = reading.best_chances * (reading.best[:-1] != np.array(trial.tokens)[1:, None])
     chances[: trial.first_of_body] = 0
     rows, columns = np.unravel_index(np.argsort(-chances, None)[:count], chances.shape)
-    found = []
-    for part in np.array_split(np.argsort(rows), -(-len(rows) // _AT_ONCE)):
+    found: list[Candidate] = []
+    deadline = time.monotonic() + seconds
+    for part in np.array_split(np.arange(len(rows)), -(-len(rows) // _AT_ONCE)):
+        if found and time.monotonic() > deadline:
+            break
         kept = rows[part] + 1
         written = reading.write(kept, reading.best[rows[part], columns[part]], _LONGEST)
         for length, tokens, chance in zip(kept, written, chances[rows[part], columns[part]], strict=True):

@@ -93,12 +93,12 @@ class Rewriter:
 
     name = LM
 
-    def __init__(self, judge: LanguageLearner, count: int) -> None:
-        self._judge, self._count = judge, count
+    def __init__(self, judge: LanguageLearner, count: int, seconds: float) -> None:
+        self._judge, self._count, self._seconds = judge, count, seconds
 
     def propose(self, method: Method, hint: range | None) -> list[Candidate]:
         centre = min(hint.start, len(method.words) - 1) if hint else 0
-        return rewrites(Trial(self._judge.model, method, centre), method, self._count)
+        return rewrites(Trial(self._judge.model, method, centre), method, self._count, self._seconds)
 
 
 def judged(variants: Sequence[Variant], measures: Floats, hint: range | None) -> list[Candidate]:

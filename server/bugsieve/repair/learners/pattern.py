@@ -41,8 +41,8 @@ _MODULES = (
 )
 RULES: list[Rule] = [rule for module in _MODULES for rule in module.RULES]
 _KEYED = {"method_invocation": "name", "binary_expression": "operator"}
-_CONFIDENCE, _OF_ALTERNATIVE = 0.95, 0.3
-"""Set by convention: a rule's first fix passes the `unsure` filter, and its others are guesses."""
+_CONFIDENCE, _OF_ALTERNATIVE = 0.85, 0.3
+"""About the share of findings that are real bugs. A rule's second choice is a guess by convention."""
 
 
 class PatternLearner:

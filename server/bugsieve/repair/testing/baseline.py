@@ -8,7 +8,7 @@ from bugsieve.decoding import to_text
 from bugsieve.errors import InputError
 from bugsieve.java.edits import apply
 from bugsieve.repair.jvm.probes import in_order, probed_statements, reach, ticks
-from bugsieve.repair.jvm.process import EndedError
+from bugsieve.repair.jvm.process import UNFINISHED, EndedError
 from bugsieve.repair.testing.runner import Limits, Runner, Test
 from bugsieve.repair.testing.suite import Target
 
@@ -16,6 +16,8 @@ _ENDLESS_MS = 5000
 """A test of the original that loops for so long in the files under repair counts as failing."""
 _FEWEST_TICKS, _FEWEST_MS, _FEWEST_SECONDS = 2_000_000, 300, 3.0
 _RUNS = 4
+_NAMED = 5
+"""So much more suspicious is a method that a failing test is named after."""
 _LINKAGE = ("java.lang.NoClassDefFoundError", "java.lang.UnsupportedClassVersionError")
 
 
@@ -80,6 +82,9 @@ class _Probing:
                 (*span, failed[n] and failed[n] / (len(failing) * (failed[n] + passed[n])) ** 0.5)
                 for n, span in enumerate(_spans(target), first)
             ]
+            names = " ".join(test.name.partition("#")[2].lower() for test in failing)
+            for method in (one for one in target.methods if len(one.name) > 3 and one.name.lower() in names):
+                target.methods[method] *= _NAMED
             target.frames = [
                 line for test in failing for file, line in test.frames if file == target.path.name
             ]
@@ -129,7 +134,8 @@ def take_baseline(
         while len(runs) < _RUNS and sum(test.ms for test in runs[-1]) < 1000:
             runs.append(runner.run(_limits(runs[-1])._replace(seconds=seconds), places=places))
     except EndedError as error:
-        raise InputError(f"the tests cannot run on the original: {error}") from None
+        remedy = f" within the budget of {seconds:g} s" * (str(error) == UNFINISHED)
+        raise InputError(f"the tests cannot run on the original: {error}{remedy}") from None
     outcomes = {(test.id, test.name, not test.failure) for run in runs for test in run}
     if unsteady := [
         name for identity, name, passed in outcomes if passed and (identity, name, False) in outcomes

@@ -38,7 +38,7 @@ class CommandSuite:
         self._command = re.sub(rf"{root}(?![\w.-])", lambda _: str(scratch.copy), command)
         self._scratch, self._limit = scratch, budget / 3
         self._folder = scratch.inside(folder if folder.is_relative_to(scratch.root) else scratch.root)
-        self._failures, self._hung = 0, ""
+        self._failures, self.remark = 0, ""
 
     def _run(self) -> Ran:
         return self._scratch.run(self._command, self._folder, self._limit)
@@ -60,7 +60,7 @@ class CommandSuite:
             said = broken[0].replace(str(self._scratch.copy), str(self._scratch.root))
             raise InputError(f"the original does not compile: {said.strip()[:300]}")
         if ran.status is None:
-            self._hung = f"like the original, it takes over {self._limit:.0f} s, a third of the budget"
+            self.remark = f", and the original did not finish in {self._limit:.0f} s, a third of the budget"
         else:
             self._limit = 3 * self._expect_failure().seconds + 3
         self._failures = _counts(ran)[1]
@@ -86,11 +86,11 @@ class CommandSuite:
         self._scratch.write(target.path, target.source.data)
         count, failures = _counts(ran)
         if ran.status == 0:
-            if not self._hung:
+            if not self.remark:
                 self._expect_failure()
             return passing(count) if count else Result(Verdict.ACCEPTED, "passes the test command")
         if ran.status is None:
-            return Result(Verdict.FAILED, self._hung or "it does not finish")
+            return Result(Verdict.FAILED, "it does not finish")
         if _NO_BUILD.search(ran.output):
             return Result(Verdict.INVALID, "it does not compile")
         return Result(

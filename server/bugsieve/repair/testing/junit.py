@@ -16,6 +16,7 @@ _QUICK_MS, _SLOW_MS = 20, 200
 
 
 class JUnitSuite:
+    remark = ""
     _baseline: Baseline
 
     def __init__(

@@ -21,6 +21,8 @@ from bugsieve.repair.testing.suite import Result, Suite, Target
 
 _FIRST_BATCH, _LARGEST_BATCH, _BATCH_BYTES, _BATCH_SECONDS = 12, 160, 200_000, 1.5
 _JUDGED_METHODS, _FIRST_EDITS, _RIVALS, _REWRITES = 2, 3, 8, 384
+_WRITING = 0.15
+"""The share of the budget that `lm` may spend on writing lines for the likeliest method."""
 _GRACE = 0.5
 """After the first fix, likelier ones are looked for during this share of the time that it took."""
 
@@ -37,16 +39,15 @@ class Searched(NamedTuple):
     tested: int
     seconds: float
     is_exhausted: bool
+    remark: str
 
     @property
     def summary(self) -> str:
         effort = f"{self.tested:,} candidates tested in {self.seconds:.0f} s"
         if any(found.outcome.fixes for found in self.found):
             return effort
-        stages = (stage for found in self.found for stage in found.outcome.trace)
-        first = next((f"; {s.learner}: {s.reason}" for s in stages if s.verdict == Verdict.FAILED), "")
         end = "there are no more" if self.is_exhausted else "the budget ran out"
-        return f"none passes of {effort}; {end}{first}"
+        return f"none passes of {effort}; {end}{self.remark}"
 
 
 class _TimeUpError(Exception):
@@ -81,7 +82,13 @@ class Search:
                 if not self._accepted():
                     widen()
             is_exhausted = self._work(self._deadline, wanted)
-        return Searched(self._outcomes(wanted), self._tested, time.monotonic() - self._started, is_exhausted)
+        return Searched(
+            self._outcomes(wanted),
+            self._tested,
+            time.monotonic() - self._started,
+            is_exhausted,
+            self._suite.remark,
+        )
 
     def _check_time(self) -> None:
         if time.monotonic() > self._deadline:
@@ -114,7 +121,7 @@ class Search:
         self._progress(f"{self._tested:,} tested; writing new lines", 0, 0)
         for rank, lead in enumerate(self._likeliest(), 1):
             writers = (
-                [Rewriter(self._judge, _REWRITES // rank**2)]
+                [Rewriter(self._judge, _REWRITES // rank**2, _WRITING * self._budget / rank**2)]
                 if isinstance(self._judge, LanguageLearner)
                 else []
             )

@@ -33,6 +33,10 @@ class Result(NamedTuple):
 
 class Suite(Protocol):
     @property
+    def remark(self) -> str:
+        """What to add, after a comma, if no candidate passes."""
+
+    @property
     def is_slow(self) -> bool:
         """Whether so few candidates can be tried that their order is worth seconds."""
 

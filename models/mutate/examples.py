@@ -25,7 +25,7 @@ from models.repair.injection import inject
 
 SAMPLE = 192
 _LONGEST, _PART = 250, 1000
-_INJECTED_EVERY = 6
+_INJECTED_EVERY = 8
 """Commits show only the bugs that lived to be committed. Made-up ones stand for the slips of the day."""
 
 
@@ -84,6 +84,8 @@ def collect(data: Path, out: Path, jobs: int) -> None:
     gc.disable()  # it would scan all the fixes again and again
     for split in ("valid", "train"):
         fixes = [fix for fix in read_fixes(data, split) if _is_worth_trying(fix, common)]
+        if split == "train":  # a fix that stands alone is the kind that can be offered, so it counts twice
+            fixes += [fix for fix in fixes if fix.pair.methods_changed == 1]
         count = -(-len(fixes) // _PART)
         parts = {out / f"{split}-{number}.npz": fixes[number::count] for number in range(count)}
         hosts = list(parts.values())[: -(-count // _INJECTED_EVERY)] if split == "train" else []

@@ -96,7 +96,7 @@ def train(data: Path, examples: Path, out: Path, epochs: int, dropout: float = 0
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("examples", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--epochs", default=5)
+@click.option("--epochs", default=4)
 def main(data: Path, examples: Path, out: Path, epochs: int) -> None:
     train(data, examples, out, epochs)
 

@@ -71,8 +71,8 @@ def _plot(curves: dict[str, list[dict[str, float]]], path: Path) -> None:
 @click.argument("model", type=_FOLDER)
 @click.argument("cache", type=click.Path(file_okay=False, path_type=Path))
 @click.argument("plot", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--methods", default=(1200, 400), type=(int, int), help="Buggy ones: short, and long.")
-@click.option("--judged", default=(120, 80), type=(int, int), help="For `lm`: how many in reach, and others.")
+@click.option("--methods", default=(1000, 250), type=(int, int), help="Buggy ones: short, and long.")
+@click.option("--judged", default=(100, 50), type=(int, int), help="For `lm`: how many in reach, and others.")
 def main(
     data: Path, model: Path, cache: Path, plot: Path, methods: tuple[int, int], judged: tuple[int, int]
 ) -> None:

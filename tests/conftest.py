@@ -1,3 +1,4 @@
+import gc
 import io
 import json
 import os
@@ -97,6 +98,7 @@ def cli(monkeypatch, capsys):
         capsys.readouterr()
         with pytest.raises(SystemExit) as ended:
             main()
+        gc.enable()
         return Ran(ended.value.code or 0, *capsys.readouterr())
 
     return run

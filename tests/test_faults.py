@@ -119,6 +119,13 @@ def test_any_kind_of_repository_ranks_alike(shop, ranking, tmp_path, kind):
     assert ranking(other) == expected
 
 
+def test_a_history_read_by_a_process_of_its_own_ranks_alike(shop, ranking, tmp_path, monkeypatch):
+    expected = ranking(shop.root)
+    shutil.rmtree(tmp_path / "cache")
+    monkeypatch.setattr("bugsieve.localize.index._MANY_FILES", 0)
+    assert ranking(shop.root) == ranking(shop.root) == expected
+
+
 def test_after_a_switch_and_a_rebase_it_ranks_as_a_fresh_index(shop, ranking, tmp_path, monkeypatch):
     shop.git("checkout", "-q", "-b", "topic", "HEAD~2")
     shop.touch("Fix the voucher letter", shop_path("Mailer"))

@@ -22,7 +22,7 @@ BUGS = {
         "long time; int compareTo(A o) { return «(int) (time - o.time)→Long.compare(time, o.time)»; }"
     ],
     "locale-case": [
-        'boolean m() { String s = os().toLowerCase(«→java.util.Locale.ROOT»); return s.contains("win"); }',
+        'boolean m() { String s = of().toLowerCase(«→java.util.Locale.ROOT»); return s.contains("int"); }',
         'boolean m(String s) { return s.toLowerCase(«→java.util.Locale.ROOT»).equals("file"); }',
         'void m(String s) { switch (s.toUpperCase(«→java.util.Locale.ROOT»)) { case "INFO": a(); } }',
     ],
@@ -169,6 +169,7 @@ BUGS = {
 }
 
 LOOK_ALIKES = [
+    'boolean m(String os) { return os.toLowerCase().contains("windows"); }',
     "void m(Loader p) throws Exception { p.load(new FileReader(f));Reader in = new FileReader(f); use(in); }",
     "int m() throws IOException { Reader in = new FileReader(f); int n = in.read(); in.close(); return n; }",
     "int n; int compareTo(A o) { return (int) (n - o.n); }",

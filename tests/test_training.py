@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,12 +12,14 @@ import pytest
 import torch
 
 from bugsieve.errors import InputError
-from bugsieve.java.diff import diff
+from bugsieve.java.diff import Hunk, diff, patch
+from bugsieve.java.source import Source
+from bugsieve.repair.learners import mutate
 from bugsieve.repair.learners.neural import Exported
-from bugsieve.runtime import MANIFEST, WEIGHTS
+from bugsieve.runtime import MANIFEST, WEIGHTS, Graph
 from export.learner import export
 from models.mining import rules
-from models.mining.fixes import read_fixes
+from models.mining.fixes import read_fixes, write_fixes
 from models.mining.projects import read_projects
 from models.repair import checkpoints, train
 from models.repair.settings import LEARNERS, tiny
@@ -96,6 +99,20 @@ def test_a_team_fine_tunes_the_shipped_weights(mined, tmp_path, cli, project):
     (method,) = cli("fix", project.write("A.java", closer("unseenName")), "--json").json["methods"]
     assert method["fixes"][0]["fixed"] in closer("unseenName", "{}.drain();")
     assert cli("learners", "remove", "team").status == 0
+
+
+def test_the_prior_of_mutate_learns_a_teams_fix(mined, tmp_path, monkeypatch):
+    fixes = []
+    for fix in read_fixes(mined, "train"):  # now the team's fix is to drop the call
+        start = fix.hunks[0].start - 2
+        fixes.append(fix._replace(hunks=[Hunk(start, start + 6, ())]))
+    data = shutil.copytree(mined, tmp_path / "fixes")
+    write_fixes(data, "train", fixes)
+    module("models.mutate.examples", data, tmp_path / "examples")
+    module("models.mutate.train", data, tmp_path / "examples", tmp_path / "mutate", "--epochs", 30)
+    monkeypatch.setattr(mutate, "_prior", lambda: Graph((tmp_path / "mutate" / mutate.GRAPH).read_bytes()))
+    method = Source(closer("unseenName").encode()).methods[0]
+    assert "flush" not in patch(method.words, mutate.MutateLearner().propose(method, None)[0].hunks)
 
 
 def test_an_interrupted_training_resumes_to_the_same_weights(mined, tmp_path, monkeypatch):

@@ -1,5 +1,7 @@
 """The commands and their options. Each imports its work only when it runs, which keeps start-up short."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -72,6 +74,8 @@ def localize(
     **tests: Any,
 ) -> int:
     """Rank the files that a bug report points at. REPORT is a file, or - for standard input."""
+    if not fix:
+        gc.disable()  # it makes many objects and no garbage, and ends soon
     from bugsieve.cli.localize import run
 
     asked = TestOptions(**tests).checked()
@@ -188,6 +192,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    atexit.register(gc.freeze)  # spares the last collection, which would visit every module
     try:
         sys.exit(bugsieve.main(prog_name="bugsieve", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

@@ -14,22 +14,23 @@ from bugsieve.localize.terms import name_term, packed_terms
 _TEST_AFFIX = re.compile(r"^Test(?=[A-Z])|(?:Integration|Unit)?(?:Tests?|TestCase|IT)$")
 
 
+Traits = tuple[bool, bytes, bytes, int, int]
+"""Whether it is a test, the terms of its name and of its folder, and its terms as a name and a supertype."""
+
+
 @lru_cache(1 << 17)
-def _describe(path: str) -> tuple[str, str, bool, bytes, bytes, int, int]:
-    folder, _, name = path.removesuffix(".java").rpartition("/")
-    spelled = name.encode(errors="replace")
-    terms = packed_terms(spelled), packed_terms(folder.encode(errors="replace"))
-    return name, folder, is_test(path), *terms, name_term(spelled), supertype_term(spelled)
+def traits_of(path: str) -> Traits:
+    folder, _, name = path.removesuffix(".java").encode(errors="replace").rpartition(b"/")
+    return is_test(path), packed_terms(name), packed_terms(folder), name_term(name), supertype_term(name)
 
 
 class Files:
     """A file's number is its place among the sorted paths."""
 
-    def __init__(self, paths: list[str]) -> None:
+    def __init__(self, paths: list[str], traits: list[Traits]) -> None:
         self.paths = paths
-        names, folders, tests, name_texts, folder_texts, own, inherited = zip(
-            *map(_describe, paths), strict=True
-        )
+        folders, _, names = zip(*(path.removesuffix(".java").rpartition("/") for path in paths), strict=True)
+        tests, name_texts, folder_texts, own, inherited = zip(*traits, strict=True)
         self.names: tuple[str, ...] = names
         self.is_test: Flags = np.array(tests)
         self.name_terms: Ints = np.array(own, np.uint32)

@@ -1,32 +1,31 @@
 """Keeps a project's snapshot in step with its files and commits, reading only what is new."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
-from threading import Event
 
 import msgspec
 
 from bugsieve.cancelling import Progress
-from bugsieve.errors import CancelledError, InputError
-from bugsieve.history.commits import Commit, read_commits
+from bugsieve.errors import InputError
 from bugsieve.history.git import GitError, Repository
 from bugsieve.history.trees import CommitTree, is_ignored
 from bugsieve.java.source import MAX_SOURCE_BYTES
 from bugsieve.localize.cache import Cache
 from bugsieve.localize.commitlog import Columns, CommitLog
 from bugsieve.localize.documents import bundle_entries, is_indexed, is_java, java_bag
-from bugsieve.localize.files import Files
+from bugsieve.localize.files import Files, Traits, traits_of
 from bugsieve.localize.issues import Issue, issues_file, load_issues
 from bugsieve.localize.past import Past
+from bugsieve.localize.reading import reading
 from bugsieve.localize.snapshot import Bundles, Snapshot
 from bugsieve.localize.worktree import WorkingTree, content_id
 
 Reader = Callable[[list[str]], Iterator[bytes | None]]
 """The contents of some paths."""
 
-_KEPT_DERIVED = 3000
+_KEPT_DERIVED, _MANY_FILES = 3000, 1000
 
 
 def _silent(step: str, done: int, total: int) -> None:
@@ -133,21 +132,12 @@ class Index:
             raise InputError(f"no Java files in {self.root}")
         bundle_paths = sorted(path for path in blobs if not is_java(path))
         self._open_log(boundary)
-        stop = Event()
-        with ThreadPoolExecutor(1) as pool:  # git walks the history while the files are read
-            commits = pool.submit(self._new_commits, tip, stop)
-            try:
-                bags, bundled = self._summarize(paths, bundle_paths, blobs, read)
-                while not stop.is_set() and not commits.done():
-                    self.progress("Reading the history", 0, 0)
-                    stop.wait(0.1)
-            finally:
-                stop.set()
-        if new := commits.result():
-            self._log.extend(new)
-            self._log_unsaved = True
+        with reading(self._log, self.repository, tip, len(paths) > _MANY_FILES) as finish:
+            bags, bundled = self._summarize(paths, bundle_paths, blobs, read)
+            files = last.files if last and last.files.paths == paths else self._files(paths)
+            if grown := finish(lambda: self.progress("Reading the history", 0, 0)):
+                self._log, self._log_unsaved = grown, True
 
-        files = last.files if last and last.files.paths == paths else Files(paths)
         bundles = last.bundles if last and before["bundled"] == bundled else Bundles(bundled)
         if last and files is last.files and before["history"] == history:
             past = last.past
@@ -215,15 +205,15 @@ class Index:
             self._log = CommitLog(msgspec.msgpack.decode(stored, type=Columns) if stored else Columns())
             self._log_key, self._log_unsaved = key, False
 
-    def _new_commits(self, tip: str | None, stop: Event) -> list[Commit]:
-        commits = []
-        if tip and tip not in self._log.rows:
-            for commit in read_commits(self.git, tip, self._log.tips()):
-                if stop.is_set():
-                    raise CancelledError
-                commits.append(commit)
-        stop.set()
-        return commits
+    def _files(self, paths: list[str]) -> Files:
+        """The traits of the last list of paths are in the cache."""
+        key, listed = f"paths {content_id(os.fsencode(self.root))}", content_id(os.fsencode("\0".join(paths)))
+        stored = self._cache.get([key]).get(key)
+        known, traits = msgspec.msgpack.decode(stored, type=tuple[str, list[Traits]]) if stored else ("", [])
+        if known != listed:
+            traits = list(map(traits_of, paths))
+            self._cache.put(key, msgspec.msgpack.encode((listed, traits)))
+        return Files(paths, traits)
 
     def _issues_stamp(self) -> int:
         path = issues_file(self.repository) if self.repository else None

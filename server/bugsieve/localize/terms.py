@@ -80,7 +80,7 @@ def identifiers(text: bytes) -> list[bytes]:
 def _split(identifier: bytes) -> list[bytes]:
     if len(identifier) > _MAX_IDENTIFIER or identifier[:1].isdigit():
         return []
-    return [part.lower() for part in _PART.findall(identifier)]
+    return b" ".join(_PART.findall(identifier)).lower().split()
 
 
 def _word(part: bytes) -> bytes:

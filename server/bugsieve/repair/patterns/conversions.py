@@ -103,8 +103,10 @@ def _narrowed_difference(code: Code, node: Node) -> Iterator[Finding]:
             )
 
 
-def _compared_texts(code: Code, value: Node) -> list[Node]:
-    """What a `switch` or a call compares a string with."""
+def _compared_texts(code: Code, value: Node, is_lowered: bool) -> list[Node]:
+    """What a `switch` or a call compares a string with. Inside a longer text, only a word's first `i` is
+    likely to have been a capital.
+    """
     holder = value.parent
     if holder and holder.type in ("argument_list", "parenthesized_expression"):
         holder = holder.parent
@@ -112,7 +114,8 @@ def _compared_texts(code: Code, value: Node) -> list[Node]:
         labels = (part for case in parts(child(holder, "body")) for part in parts(case))
         return [text for label in labels if label.type == "switch_label" for text in parts(label)]
     owner, test, given = call_of(code, holder) if holder else (None, "", [])
-    return [one for one in (owner, *given) if one] if test in _TEXT_TESTS else []
+    texts = [one for one in (owner, *given) if one] if test in _TEXT_TESTS else []
+    return [one for one in texts if test == "equals" or not is_lowered or re.search(r"\bi", code.text(one))]
 
 
 def _dotless_i(code: Code, node: Node) -> Iterator[Finding]:
@@ -129,7 +132,10 @@ def _dotless_i(code: Code, node: Node) -> Iterator[Finding]:
         ]
     letter = "i" if name == "toLowerCase" else "I"
     texts = (
-        text for value in values for text in _compared_texts(code, value) if text.type == "string_literal"
+        text
+        for value in values
+        for text in _compared_texts(code, value, letter == "i")
+        if text.type == "string_literal"
     )
     if word := next((text for text in texts if letter in code.text(text)), None):
         reason = f"In a Turkish locale `{name}` cannot make the `{letter}` of `{code.text(word)}`."

@@ -142,7 +142,7 @@ def test_the_index_follows_edits_and_commits_as_a_fresh_one_would(shop, rank, tm
 
 def test_a_damaged_cache_changes_nothing(shop, rank, tmp_path):
     clean = rank(VOUCHER)
-    (file,) = (tmp_path / "cache").iterdir()
+    (file,) = (tmp_path / "cache").glob("*.sqlite")
     file.write_bytes(file.read_bytes()[:5000] + b"junk" * 2000)
     assert rank(VOUCHER) == clean
 

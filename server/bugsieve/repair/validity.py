@@ -64,4 +64,7 @@ class Validity:
             return "it breaks the syntax"
         if method.signature != self._method.signature:
             return "it changes the method's name or parameters"
-        return next((flaw for flaw in self._flaws(method) if flaw not in self._known), "")
+        try:
+            return next((flaw for flaw in self._flaws(method) if flaw not in self._known), "")
+        except RecursionError:
+            return "it is nested too deeply to be judged"

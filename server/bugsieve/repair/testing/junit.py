@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from bugsieve.decoding import to_text
 from bugsieve.java.source import Method
 from bugsieve.repair.jvm.copies import can_dispatch, ticking, with_copies
-from bugsieve.repair.jvm.process import EndedError
+from bugsieve.repair.jvm.process import CompileError, EndedError
 from bugsieve.repair.outcomes import Verdict
 from bugsieve.repair.testing.baseline import Baseline, take_baseline
 from bugsieve.repair.testing.runner import Runner, Test
@@ -42,6 +42,12 @@ class JUnitSuite:
         self._baseline = take_baseline(self._runner, targets, self._methods, self._more, self._budget)
         return self._baseline.targets
 
+    def _compile(self, target: Target, text: str) -> list[CompileError]:
+        try:
+            return self._runner.compile({str(target.path): text})
+        except EndedError as error:  # odd code can crash the compiler
+            return [CompileError(0, 0, str(error))]
+
     def _compile_copies(
         self, target: Target, method: Method, texts: Sequence[bytes]
     ) -> dict[int, str] | None:
@@ -49,7 +55,7 @@ class JUnitSuite:
         errors: dict[int, str] = {}
         while True:
             copies = with_copies(method, [b"" if n in errors else text for n, text in enumerate(texts)], True)
-            if not (found := self._runner.compile({str(target.path): copies.text})):
+            if not (found := self._compile(target, copies.text)):
                 return errors
             new = {n: messages[0] for n, messages in enumerate(copies.sort(found)[0]) if messages}
             if not new.keys() - errors.keys():
@@ -73,7 +79,7 @@ class JUnitSuite:
                 return
 
     def _alone(self, target: Target, data: bytes, least: int) -> Result:
-        if errors := self._runner.compile({str(target.path): to_text(data)}):
+        if errors := self._compile(target, to_text(data)):
             return Result(Verdict.INVALID, f"it does not compile: {errors[0].message}")
         return self._judge(-1, least)
 

@@ -38,10 +38,7 @@ class Lead:
         self._seen: set[Entry] = set()
         self._stages: dict[str, tuple[set[Entry], str, float]] = {}
         self.tried: list[Tried] = []
-
-    @property
-    def is_open(self) -> bool:
-        return bool(self._stages)
+        self.is_open = False
 
     @property
     def priority(self) -> float:
@@ -58,6 +55,7 @@ class Lead:
         return max(float(self._places[place]) for place in places) * hint_weight(hunks, self._hint)
 
     def consult(self, cascade: Cascade, learners: Sequence[Learner]) -> None:
+        self.is_open = True
         for learner in learners:
             started = perf_counter()
             entries, error = cascade.consult(learner, self._pool, self._hint)

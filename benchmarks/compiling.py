@@ -11,7 +11,6 @@ from bugsieve.decoding import to_text
 from bugsieve.java.source import Source
 from bugsieve.repair.jvm.process import Jvm
 from bugsieve.repair.repairer import Repairer
-from bugsieve.repair.testing.suite import with_text
 from bugsieve.settings import Settings, UserSettings
 
 
@@ -39,7 +38,7 @@ def main(sources: Path, classpath: str, methods: int) -> None:
         counts["methods"] += 1
         for label, user in (("with a JDK", UserSettings()), ("without", UserSettings(compile=False))):
             for fix in Repairer(Settings()).asked(user, path).run(method, 5).fixes:
-                found = errors(path, with_text(method, fix.fixed))
+                found = errors(path, method.file_with(fix.fixed))
                 counts.update({f"offered {label}": 1, f"compile {label}": not found})
                 if found and user.compile:
                     click.echo(f"{path.name}: {fix.title}: {found[0]}", err=True)

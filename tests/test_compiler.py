@@ -57,6 +57,16 @@ def test_a_constructor(errors):
     assert (fine, "not have been initialized" in broken) == ("", True)
 
 
+def test_many_copies_of_a_constructor(errors):
+    assert errors(0, *(("= n", f"= n + {n}") for n in range(80))) == [""] * 80
+
+
+def test_a_changed_head_is_compiled_in_its_place(errors):
+    static, fine = errors(1, ("public", "public static"), ("public", "public synchronized"))
+    assert (bool(static), fine) == (True, "")
+    assert "recursive" in errors(0, ("size = n;", "this(n);"))[0]
+
+
 def test_no_annotation_processor_of_the_project_runs(errors, project):
     project.write("target/classes/META-INF/services/javax.annotation.processing.Processor", "shop.Absent\n")
     assert "cannot find symbol" in errors(1, ("cents()", "euros()"))[0]

@@ -8,9 +8,9 @@ import time
 
 import pytest
 
+from bugsieve.java.projects import read_classpath
 from bugsieve.java.source import Source
 from bugsieve.repair.outcomes import Verdict
-from bugsieve.repair.testing.builds import given_classpath
 from bugsieve.repair.testing.junit import JUnitSuite
 from bugsieve.repair.testing.merit import doubt
 from bugsieve.repair.testing.runner import Runner
@@ -74,9 +74,7 @@ def test_a_hostile_candidate_costs_only_itself(project, temporary):
     path = project.root / SUBJECT
     target = whole_file(path, Source(path.read_bytes()))
     with scratch_copy(project.root, {}) as scratch:
-        runner = Runner(
-            ["shop.PricesTest"], given_classpath(classpath, scratch, project.root), scratch, scratch.copy
-        )
+        runner = Runner(["shop.PricesTest"], read_classpath(classpath, project.root), scratch, scratch.copy)
         suite = JUnitSuite(runner, [], None, 60)
         suite.begin([target])
         texts = [f"static int next() {{ {body} }}".encode() for body in bodies]

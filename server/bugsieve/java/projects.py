@@ -1,5 +1,6 @@
 """Where a Java project keeps its sources and its compiled classes, by convention alone."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -66,6 +67,14 @@ def build_root(path: Path) -> Path:
     if modules := list(filter(is_module, path.parents)):
         return modules[-1]
     return here if path.is_relative_to(here) and here not in (Path.home(), here.parent) else path.parent
+
+
+def read_classpath(text: str, folder: Path) -> list[Path]:
+    """As `java` would in that folder."""
+    entries: list[Path] = []
+    for entry in (folder / os.path.expanduser(one) for one in text.split(os.pathsep) if one):
+        entries += sorted(entry.parent.glob("*.[jJ][aA][rR]")) if entry.name == "*" else [entry]
+    return [Path(os.path.abspath(entry)) for entry in entries]
 
 
 def class_folders(roots: Sequence[Path]) -> list[Path]:

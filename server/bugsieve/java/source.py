@@ -115,6 +115,10 @@ class Method:
         """What stands before the method on its first line."""
         return self.source.data[self.source.line_start(self.start) : self.start]
 
+    def file_with(self, text: bytes) -> bytes:
+        """The file, with this in the method's place."""
+        return self.source.data[: self.start] + text + self.source.data[self.end :]
+
     @property
     def name_node(self) -> Node:
         return child(self.node, "name")

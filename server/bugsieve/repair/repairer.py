@@ -29,7 +29,7 @@ class Repairer:
 
         learners = choose_learners(self._settings.learners, self._settings.disabled_rules)
         learners += [EndpointLearner(user)] if user.endpoint else []
-        return Cascade(learners, _confidence, checker_for(path) if user.compile else None)
+        return Cascade(learners, _confidence, checker_for(path, user.classpath) if user.compile else None)
 
     def _is_suspect(self, method: Method) -> bool:
         """Far quicker than a cascade, and nearly always the whole answer."""

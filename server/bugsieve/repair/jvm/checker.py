@@ -8,15 +8,20 @@ from functools import cache
 from pathlib import Path
 from threading import RLock, Timer
 
+from bugsieve.decoding import to_text
 from bugsieve.errors import InputError
-from bugsieve.java.projects import class_folders, source_roots
+from bugsieve.java.parser import parts
+from bugsieve.java.projects import class_folders, read_classpath, source_roots
 from bugsieve.java.source import Method
 from bugsieve.repair.jvm.copies import with_copies
-from bugsieve.repair.jvm.process import EndedError, Jvm, jdk
+from bugsieve.repair.jvm.process import CompileError, EndedError, Jvm, jdk
+from bugsieve.repair.validity import detach
+from bugsieve.settings import project_root
 
 _IDLE, _PATIENCE = 300.0, 30.0
 """Seconds: until an unused JVM ends, and until a compilation is given up."""
-_COPY = re.compile(r"\$\d+(?=\()|(?:java\.lang\.)?Void(?:\[\])+,?")
+_LONGEST_MESSAGE = 160
+_COPY = re.compile(r"\$\d+(?=\()")
 
 
 class _Warm:
@@ -42,28 +47,46 @@ class _Warm:
 _warm = cache(_Warm)
 
 
+def _head(text: bytes) -> tuple[str, ...]:
+    """What the rest of the file depends on: all before the body, and a call of another constructor."""
+    if (method := detach(text)) is None:
+        return ()
+    first = parts(method.body)[:1]
+    delegates = (
+        first
+        and first[0].type == "explicit_constructor_invocation"
+        and method.source.text(first[0]).startswith("this")
+    )
+    end = first[0].end_byte if delegates else method.body.start_byte
+    return tuple(token.text for token in method.tokens if token.end <= end)
+
+
 class Checker:
     """What cannot be resolved, such as a library, is an error of the original too, and so is not judged."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, classpath: str) -> None:
+        self._path, self._classpath = path, classpath
+
+    def _errors(self, method: Method, text: str) -> list[CompileError]:
+        roots = source_roots(self._path, method.source)
+        classes = [*class_folders(roots), *read_classpath(self._classpath, project_root(self._path.parent))]
+        paths = (os.pathsep.join(map(str, listed)) for listed in (classes, roots))
+        errors = _warm().start().compile("check", *paths, self._path.name, text, seconds=_PATIENCE)
+        return [error._replace(message=_COPY.sub("", error.message)) for error in errors]
 
     def __call__(self, method: Method, texts: Sequence[bytes]) -> list[str]:
-        copies, roots = with_copies(method, [method.data, *texts]), source_roots(self._path, method.source)
-        paths = (os.pathsep.join(map(str, listed)) for listed in (class_folders(roots), roots))
-        with (
-            _warm().lock,
-            suppress(EndedError, InputError, OSError),
-        ):  # without a compiler the other checks stand
-            errors = _warm().start().compile("check", *paths, self._path.name, copies.text, seconds=_PATIENCE)
-            (original, *own), others = copies.sort(
-                [e._replace(message=_COPY.sub("", e.message)) for e in errors]
-            )
-            known = others.union(original)
-            return [next((message for message in listed if message not in known), "") for listed in own]
+        copies, head = with_copies(method, [method.data, *texts]), _head(method.data)
+        with _warm().lock, suppress(EndedError, InputError, OSError):  # the other checks still stand
+            (original, *own), others = copies.sort(self._errors(method, copies.text))
+            known, found = others.union(original), []
+            for text, messages in zip(texts, own, strict=True):
+                if known.issuperset(messages) and _head(text) != head:  # only in its place can it be judged
+                    messages = [e.message for e in self._errors(method, to_text(method.file_with(text)))]
+                found.append(next((one[:_LONGEST_MESSAGE] for one in messages if one not in known), ""))
+            return found
         return [""] * len(texts)
 
 
-def checker_for(path: Path | None) -> Checker | None:
+def checker_for(path: Path | None, classpath: str = "") -> Checker | None:
     """Nothing without a JDK."""
-    return Checker(path or Path("Untitled.java")) if jdk() else None
+    return Checker(path or Path("Untitled.java"), classpath) if jdk() else None

@@ -13,6 +13,9 @@ from bugsieve.repair.jvm.probes import ticks
 from bugsieve.repair.jvm.process import CompileError
 from bugsieve.repair.validity import detach
 
+_DIGITS = b"boolean byte char short int long float double".split()
+"""The types of a constructor's new parameters spell its number."""
+
 
 class Copies(NamedTuple):
     text: str
@@ -32,7 +35,7 @@ def can_dispatch(method: Method) -> bool:
 
 
 def _copy(fixed: bytes, number: int) -> bytes:
-    """Without annotations, and under a new name or, for a constructor, with a new parameter."""
+    """Without annotations, and under a new name or, for a constructor, with new parameters."""
     if (method := detach(fixed)) is None or not (parameters := method.node.child_by_field_name("parameters")):
         return b""
     head = find(method.node, "annotation", "marker_annotation")
@@ -41,7 +44,8 @@ def _copy(fixed: bytes, number: int) -> bytes:
     if can_dispatch(method):
         edits.append(TextEdit(method.name_node.end_byte, method.name_node.end_byte, b"$%d" % number))
     else:
-        added = b"Void" + b"[]" * (number + 1) + b" $copy" + b"," * bool(parts(parameters))
+        digits = (b"%b $%d" % (_DIGITS[int(digit)], place) for place, digit in enumerate(f"{number:03o}"))
+        added = b",".join([b"Void $", *digits, *[b""] * bool(parts(parameters))])
         edits.append(TextEdit(parameters.start_byte + 1, parameters.start_byte + 1, added))
     return apply(method.source.data, edits)[method.start : method.end - len(method.source.data)]
 

@@ -1,4 +1,4 @@
-"""The classpath of a module's tests: as the user gave it, or from Maven or Gradle."""
+"""The classpath of a module's tests, from Maven or Gradle."""
 
 import os
 import re
@@ -29,14 +29,6 @@ _BESIDE = (
     ("junit-platform-commons", "junit-platform-engine"),
     ("junit-platform-commons", "junit-platform-launcher"),
 )
-
-
-def given_classpath(text: str, scratch: Scratch, folder: Path) -> list[Path]:
-    """Read as `java` would in `folder`."""
-    entries: list[Path] = []
-    for entry in (folder / Path(one).expanduser() for one in text.split(os.pathsep) if one):
-        entries += sorted(entry.parent.glob("*.[jJ][aA][rR]")) if entry.name == "*" else [entry]
-    return [scratch.inside(Path(os.path.abspath(entry))) for entry in entries]
 
 
 def _program(name: str, module: Path, scratch: Scratch) -> str:

@@ -9,7 +9,7 @@ from bugsieve.java.source import Method
 from bugsieve.repair.jvm.checker import checker_for
 from bugsieve.repair.outcomes import Verdict
 from bugsieve.repair.testing.scratch import Ran, Scratch
-from bugsieve.repair.testing.suite import Result, Target, passing, with_text
+from bugsieve.repair.testing.suite import Result, Target, passing
 
 _SHELL_ERRORS = (126, 127, 9009)
 _NO_TESTS = re.compile(
@@ -80,7 +80,7 @@ class CommandSuite:
             )
 
     def _try(self, target: Target, method: Method, text: bytes) -> Result:
-        self._scratch.write(target.path, with_text(method, text))
+        self._scratch.write(target.path, method.file_with(text))
         ran = self._run()
         ran = self._run() if ran.status == 0 else ran  # once may be luck
         self._scratch.write(target.path, target.source.data)

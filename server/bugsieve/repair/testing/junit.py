@@ -9,7 +9,7 @@ from bugsieve.repair.jvm.process import CompileError, EndedError
 from bugsieve.repair.outcomes import Verdict
 from bugsieve.repair.testing.baseline import Baseline, take_baseline
 from bugsieve.repair.testing.runner import Runner, Test
-from bugsieve.repair.testing.suite import Result, Target, passing, with_text
+from bugsieve.repair.testing.suite import Result, Target, passing
 
 _FIRST_TESTS = 16
 _QUICK_MS, _SLOW_MS = 20, 200
@@ -66,13 +66,13 @@ class JUnitSuite:
         errors = self._compile_copies(target, method, texts) if can_dispatch(method) else None
         for number, text in enumerate(texts):
             if errors is None:
-                yield self._alone(target, with_text(method, ticking(text)), least)
+                yield self._alone(target, method.file_with(ticking(text)), least)
             elif number in errors:
                 yield Result(Verdict.INVALID, f"it does not compile: {errors[number]}")
             elif (result := self._judge(number, least)).verdict != Verdict.ACCEPTED:
                 yield result
             else:  # what is offered has passed exactly as it would be written
-                yield self._alone(target, with_text(method, text), least)
+                yield self._alone(target, method.file_with(text), least)
                 yield from (
                     self.attempt(target, method, texts[number + 1 :], least) if texts[number + 1 :] else ()
                 )

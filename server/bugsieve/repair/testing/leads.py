@@ -13,7 +13,7 @@ from bugsieve.repair.cascade import Cascade
 from bugsieve.repair.outcomes import Stage, Verdict
 from bugsieve.repair.pool import Entry, Pool
 from bugsieve.repair.testing.places import suspicion
-from bugsieve.repair.testing.suite import Result, Target, with_text
+from bugsieve.repair.testing.suite import Result, Target
 
 _UNOPENED = 0.01
 """The confidence that a method's best candidate is taken to have before the learners have run."""
@@ -128,5 +128,5 @@ class Lead:
 
 
 def _edited(method: Method, entry: Entry) -> Method:
-    source = Source(with_text(method, entry.fixed))
+    source = Source(method.file_with(entry.fixed))
     return next(one for one in source.methods if one.start == method.start)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from bugsieve.cancelling import Progress
 from bugsieve.errors import InputError
-from bugsieve.java.projects import class_name, is_module
+from bugsieve.java.projects import class_name, is_module, read_classpath
 from bugsieve.repair.cascade import Cascade
 from bugsieve.repair.jvm.process import EndedError, helper_classes
-from bugsieve.repair.testing.builds import built_classpath, given_classpath, with_launcher
+from bugsieve.repair.testing.builds import built_classpath, with_launcher
 from bugsieve.repair.testing.command import CommandSuite
 from bugsieve.repair.testing.junit import JUnitSuite
 from bugsieve.repair.testing.runner import Runner
@@ -53,7 +53,7 @@ def _junit(
     folders = (source or targets[0].path).parents if source or targets else ()
     module = next((one for one in folders if is_module(one) and one.is_relative_to(tests.root)), None)
     if tests.classpath:
-        classpath = given_classpath(tests.classpath, scratch, tests.folder)
+        classpath = list(map(scratch.inside, read_classpath(tests.classpath, tests.folder)))
     elif module:
         progress("Building, to learn the classpath", 0, 0)
         classpath = built_classpath(scratch.inside(module), scratch)

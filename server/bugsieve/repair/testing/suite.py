@@ -51,10 +51,5 @@ def whole_file(path: Path, source: Source, weight: float = 1.0) -> Target:
     return Target(path, source, {method: weight for method in source.methods if not method.broken})
 
 
-def with_text(method: Method, text: bytes) -> bytes:
-    data = method.source.data
-    return data[: method.start] + text + data[method.end :]
-
-
 def passing(count: int) -> Result:
     return Result(Verdict.ACCEPTED, f"passes {count:,} test{'s' * (count != 1)}")

@@ -18,6 +18,7 @@ import psutil
 from benchmarks.client import Client
 from benchmarks.latency import suggestion_times
 from bugsieve.decoding import to_text
+from bugsieve.java.paths import is_generated
 
 REPORT = "Session expires too early\n\nAfter a restart a persisted session is invalid before its timeout."
 _BUGSIEVE = (sys.executable, "-m", "bugsieve")
@@ -34,7 +35,9 @@ def _ms(work: Callable[[], object], times: int = 1) -> int:
 
 
 def _run(command: Sequence[object], allowed: Sequence[int] = (0, 1)) -> None:
-    ran = subprocess.run(list(map(str, command)), input=REPORT.encode(), capture_output=True)
+    ran = subprocess.run(
+        list(map(str, command)), input=REPORT.encode(), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
     if ran.returncode not in allowed:
         raise click.ClickException(ran.stderr.decode(errors="replace")[-300:])
 
@@ -71,7 +74,7 @@ def _long_file(root: Path) -> str:
     """The project's longest classes, nested in one."""
     lines = ["class Long {"]
     for path in sorted(root.rglob("*.java"), key=lambda one: -one.stat().st_size) * 200:
-        if len(lines) < _LONG_FILE:
+        if len(lines) < _LONG_FILE and not is_generated(path.read_bytes()):
             lines += [
                 line
                 for line in to_text(path.read_bytes()).split("\n")

@@ -93,6 +93,6 @@ def read_commits(repository: Repository, tip: str, known: Iterable[str] = ()) ->
 
 def _fields(output: IO[bytes]) -> Iterator[bytes]:
     rest = b""
-    while block := output.read(1 << 16):
+    while block := output.read(1 << 14):
         *fields, rest = (rest + block).split(b"\0")
         yield from fields

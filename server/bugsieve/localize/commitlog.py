@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 import msgspec
@@ -62,30 +63,38 @@ class CommitLog:
         parents = {parent for row in self.columns.parents for parent in row}
         return [commit for commit, row in self.rows.items() if row not in parents]
 
-    def extend(self, commits: list[Commit]) -> None:
-        """Adds commits whose parents are known, or among them, or beyond a shallow clone."""
-        waiting = {commit.id: commit for commit in commits if commit.id not in self.rows}
+    def extend(self, commits: Iterable[Commit]) -> None:
+        """Adds commits whose parents are known, or among them, or beyond a shallow clone.
+
+        Each message is read as its commit arrives, so that git need not have finished.
+        """
+        waiting, readings = {}, {}
+        for commit in (one for one in commits if one.id not in self.rows):
+            counted = bool(commit.changes) and not commit.is_housekeeping
+            waiting[commit.id] = commit
+            readings[commit.id] = (
+                (True, commit.says_fix, self._terms(commit)) if counted else (False, False, b"")
+            )
         stack = list(waiting)
         while stack:
-            commit = waiting.get(stack[-1])
-            if commit and (parents := [parent for parent in commit.parents if parent in waiting]):
+            top = waiting.get(stack[-1])
+            if top and (parents := [parent for parent in top.parents if parent in waiting]):
                 stack += parents
-            elif commit := waiting.pop(stack.pop(), None):
-                self._append(commit)
+            elif top := waiting.pop(stack.pop(), None):
+                self._append(top, *readings[top.id])
         vars(self).pop("arrays", None)
 
-    def _append(self, commit: Commit) -> None:
+    def _append(self, commit: Commit, counted: bool, is_fix: bool, terms: bytes) -> None:
         columns = self.columns
         row = self.rows[commit.id] = len(columns.ids)
         parents = [self.rows[parent] for parent in commit.parents if parent in self.rows]
-        counted = commit.changes and not commit.is_housekeeping
         columns.ids.append(commit.id)
         columns.parents.append(parents)
         columns.depths.append(1 + max((columns.depths[parent] for parent in parents), default=0))
         columns.times.append(commit.time)
         columns.subjects.append(commit.subject[:200] if counted else "")
-        columns.fixes.append(bool(counted) and commit.says_fix)
-        columns.terms.append(self._terms(commit) if counted else b"")
+        columns.fixes.append(is_fix)
+        columns.terms.append(terms)
         columns.sizes.append(len(commit.changes) if counted else 0)
         for change in commit.changes:
             path = self._number(change.path)

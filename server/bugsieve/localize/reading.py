@@ -73,7 +73,7 @@ def reading(
 if __name__ == "__main__":
     gc.disable()
     whole = CommitLog(Columns())
-    whole.extend(list(read_commits(Repository.holding(Path(sys.argv[1])), sys.argv[2])))
+    whole.extend(read_commits(Repository.holding(Path(sys.argv[1])), sys.argv[2]))
     sys.stdout.buffer.write(msgspec.msgpack.encode(whole.columns))
     sys.stdout.flush()
     os._exit(0)  # freeing it all would keep the parent waiting

@@ -10,7 +10,7 @@ import torch
 
 from bugsieve.java.windows import cut
 from bugsieve.repair.beam import search
-from bugsieve.repair.installed import SHIPPED
+from bugsieve.repair.candidates import SHIPPED
 from bugsieve.repair.learners.neural import BEAM, Exported
 from bugsieve.repair.outputs import OUTPUTS
 from bugsieve.runtime import WEIGHTS

@@ -95,7 +95,7 @@ def test_from_a_failing_test_and_from_a_suspect_to_a_patch(vsix, project, tmp_pa
         page.locator(".monaco-editor .view-line", has_text="case1").click()
         editor.quick_fix("Fix failing test")
         fixes.filter(has_text="Replace `<` with `>`").first.click()
-        expect(page.locator(".tab.active")).to_contain_text("Prices.java")
+        expect(page.locator('.tab.active[data-resource-name="Prices.java"]')).to_be_visible()
         editor.save_until(path, before.replace("price < best", "price > best"))
 
 

@@ -87,7 +87,7 @@ def test_hunks_are_in_order_and_scores_add_up():
     for method in (m for path in EXAMPLE.rglob("*.java") for m in Source(path.read_bytes()).methods):
         found = MutateLearner(wide=True).propose(method, None)
         assert all(a.start <= a.end <= b.start for one in found for a, b in pairwise(one.hunks))
-        assert sum(one.score for one in found) == pytest.approx(bool(found), abs=0.01)
+        assert sum(one.score for one in found) == pytest.approx(float(bool(found)), abs=0.01)
 
 
 def test_in_a_very_long_method_the_hint_chooses_the_part():

@@ -15,8 +15,8 @@ from bugsieve.folders import write_whole
 from bugsieve.java.diff import patch
 from bugsieve.java.source import Method
 from bugsieve.java.windows import WINDOW
-from bugsieve.repair.candidates import MUTATE, Candidate, Given, Learner
-from bugsieve.repair.installed import ASKED_MUTATIONS, SHIPPED
+from bugsieve.repair.candidates import MUTATE, SHIPPED, Candidate, Given, Learner
+from bugsieve.repair.installed import ASKED_MUTATIONS
 from bugsieve.repair.learners.mutate import MutateLearner
 from bugsieve.repair.learners.neural import NeuralLearner
 from bugsieve.runtime import MANIFEST, WEIGHTS

@@ -10,6 +10,8 @@ OFF_HINT = 1 / 32
 """The weight of a candidate that does not start on the hinted line."""
 PATTERN, MUTATE, LM, ENDPOINT = "pattern", "mutate", "lm", "endpoint"
 """The learners that are not networks."""
+SHIPPED = ("edit", "st", "at", "sr")
+"""The networks that come with bugsieve."""
 
 
 class Candidate(NamedTuple):

@@ -7,7 +7,7 @@ from time import perf_counter
 from bugsieve.errors import InputError
 from bugsieve.java.diff import patch
 from bugsieve.java.source import Method
-from bugsieve.repair.candidates import ENDPOINT, LM, MUTATE, PATTERN, Learner, hint_of, hint_weight
+from bugsieve.repair.candidates import ENDPOINT, LM, MUTATE, PATTERN, SHIPPED, Learner, hint_of, hint_weight
 from bugsieve.repair.outcomes import Outcome, Stage, Verdict, percent
 from bugsieve.repair.pool import Entry, Pool, Rater
 
@@ -18,6 +18,12 @@ _EXPLAINED = 10
 
 Compiler = Callable[[Method, Sequence[bytes]], list[str]]
 """For each new text of a method: the error that it brings in, or nothing."""
+
+
+def _is_vouched_for(entry: Entry) -> bool:
+    """No calibration knows the user's LLM or a team's learner, so what they are sure of leads the guesses."""
+    own = (score for name, score in entry.scores.items() if name not in (*SHIPPED, MUTATE, LM))
+    return any(score >= THRESHOLD for score in own)
 
 
 class Cascade:
@@ -78,12 +84,11 @@ class Cascade:
         return sum(map(self._accepts, best)) >= wanted
 
     def _best(self, pool: Pool, hint: range | None, count: int) -> list[Entry]:
-        """No calibration knows the user's LLM, so its answers lead the guesses."""
         ranked = sorted(
             pool.entries,
             key=lambda one: (
                 not self._accepts(one),
-                ENDPOINT not in one.scores,
+                not _is_vouched_for(one),
                 -one.confidence * hint_weight(one.candidate.hunks, hint),
             ),
         )

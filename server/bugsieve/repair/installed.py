@@ -9,14 +9,13 @@ from pathlib import Path
 from bugsieve.cancelling import Progress
 from bugsieve.errors import InputError
 from bugsieve.folders import data_folder
-from bugsieve.repair.candidates import ENDPOINT, LM, MUTATE, PATTERN, Learner
+from bugsieve.repair.candidates import ENDPOINT, LM, MUTATE, PATTERN, SHIPPED, Learner
 from bugsieve.repair.learners.language import LanguageLearner
 from bugsieve.repair.learners.mutate import MutateLearner
 from bugsieve.repair.learners.neural import FILES, Exported, NeuralLearner
 from bugsieve.repair.learners.pattern import PatternLearner
 from bugsieve.runtime import MANIFEST, WEIGHTS
 
-SHIPPED = ("edit", "st", "at", "sr")
 ASKED_MUTATIONS = 300
 """Without tests to try them, the other candidates of `mutate` have no chance to be shown."""
 _JUDGED_MUTATIONS = 1200

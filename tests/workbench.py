@@ -38,7 +38,8 @@ class Workbench:
             ".quick-input-list .monaco-list-row", has_text=row or text.lstrip(">")
         ).first
         for _ in range(30):
-            self.page.keyboard.press("Escape")  # an open palette keeps the commands that it first found
+            if box.is_visible():  # an open palette keeps the commands that it first found
+                self.page.keyboard.press("Escape")
             self.page.keyboard.press("F1")
             self.page.wait_for_timeout(300)
             if box.is_visible():

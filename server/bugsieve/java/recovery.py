@@ -7,6 +7,7 @@ Indentation still tells where each ends, so the broken bodies are blanked and th
 import re
 
 from bugsieve.java.parser import parse
+from bugsieve.java.syntax import as_spaces
 
 _HEADER = re.compile(
     rb"^([ \t]*)(?!(?:new|return|throw|else|do|try|case|if|for|while|switch|catch)\b|synchronized\s*\()"
@@ -14,7 +15,6 @@ _HEADER = re.compile(
     rb"\s*(?:throws[\w\s.,]{1,500})?\{",
     re.MULTILINE,
 )
-_NOT_NEWLINE = re.compile(rb"[^\n]")
 
 
 def blank_broken_bodies(data: bytes) -> tuple[bytes, set[int]]:
@@ -27,7 +27,7 @@ def blank_broken_bodies(data: bytes) -> tuple[bytes, set[int]]:
         body = data[header.end() : position]
         if not parse(b"class C { void m() {" + body + b"\n}").root_node.has_error:
             continue
-        blank = _NOT_NEWLINE.sub(b" ", body)
+        blank = as_spaces(body)
         last = max(len(body.rstrip()) - 1, 0)
         if blank:
             result[header.end() : position] = blank[:last] + b"}" + blank[last + 1 :]

@@ -15,8 +15,13 @@ _LATE_CONSTRUCTOR_CALL = re.compile(rb"([;}]\s*(?://[^\n]*\s*)*)[st](?=(?:uper|h
 _NOT_NEWLINE = re.compile(rb"[^\n]")
 
 
+def as_spaces(data: bytes) -> bytes:
+    """With the same offsets and lines."""
+    return _NOT_NEWLINE.sub(b" ", data)
+
+
 def without_new_syntax(data: bytes) -> bytes:
     """Only the parser sees it: a token's text still comes from the file."""
-    data = _BLANKED.sub(lambda found: _NOT_NEWLINE.sub(b" ", found[0]), data)
+    data = _BLANKED.sub(lambda found: as_spaces(found[0]), data)
     data = _QUALIFIED_RECORD.sub(lambda found: found[0].replace(b".", b"_"), data)
     return _LATE_CONSTRUCTOR_CALL.sub(rb"\1_", data)

@@ -1,6 +1,6 @@
 """What a learner is, and what it proposes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from bugsieve.java.diff import Hunk
@@ -53,6 +53,10 @@ def hint_weight(hunks: Sequence[Hunk], hint: range | None) -> float:
         return 1.0
     start, end, _ = hunks[0]
     return 1.0 if start in hint and (start == end or start + 1 in hint or len(hint) == 1) else OFF_HINT
+
+
+def best_first(candidates: Iterable[Candidate], hint: range | None) -> list[Candidate]:
+    return sorted(candidates, key=lambda one: -one.score * hint_weight(one.hunks, hint))
 
 
 def hint_of(method: Method, line: int | None) -> range | None:

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from threading import RLock, Timer
 
@@ -44,7 +43,7 @@ class _Warm:
             return self._jvm
 
 
-_warm = cache(_Warm)
+_warm = _Warm()
 
 
 def _head(text: bytes) -> tuple[str, ...]:
@@ -71,12 +70,12 @@ class Checker:
         roots = source_roots(self._path, method.source)
         classes = [*class_folders(roots), *read_classpath(self._classpath, project_root(self._path.parent))]
         paths = (os.pathsep.join(map(str, listed)) for listed in (classes, roots))
-        errors = _warm().start().compile("check", *paths, self._path.name, text, seconds=_PATIENCE)
+        errors = _warm.start().compile("check", *paths, self._path.name, text, seconds=_PATIENCE)
         return [error._replace(message=_COPY.sub("", error.message)) for error in errors]
 
     def __call__(self, method: Method, texts: Sequence[bytes]) -> list[str]:
         copies, head = with_copies(method, [method.data, *texts]), _head(method.data)
-        with _warm().lock, suppress(EndedError, InputError, OSError):  # the other checks still stand
+        with _warm.lock, suppress(EndedError, InputError, OSError):  # the other checks still stand
             (original, *own), others = copies.sort(self._errors(method, copies.text))
             known, found = others.union(original), []
             for text, messages in zip(texts, own, strict=True):

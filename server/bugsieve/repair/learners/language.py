@@ -11,12 +11,12 @@ import numpy as np
 from bugsieve.arrays import Floats
 from bugsieve.folders import stamp
 from bugsieve.java.diff import patch
-from bugsieve.java.edits import apply, text_edits
 from bugsieve.java.source import Method
-from bugsieve.repair.candidates import LM, Candidate, Given, Learner, hint_weight
+from bugsieve.repair.candidates import LM, Candidate, Given, Learner, best_first, hint_weight
 from bugsieve.repair.language.model import LanguageModel
 from bugsieve.repair.language.rewrites import rewrites
 from bugsieve.repair.language.trial import ROUNDS, Trial, Variant, margins, signs
+from bugsieve.repair.pool import Entry
 from bugsieve.repair.validity import Validity
 from bugsieve.runtime import WEIGHTS, Model
 
@@ -53,7 +53,7 @@ class LanguageLearner:
             first = found.get(words, candidate._replace(score=0.0))
             found[words] = first._replace(score=first.score + candidate.score)
         found.pop(method.words, None)
-        return sorted(found.values(), key=lambda one: -one.score * hint_weight(one.hunks, hint))
+        return best_first(found.values(), hint)
 
     def rounds(self, method: Method, hint: range | None) -> Iterator[tuple[list[Variant], Floats]]:
         """Each round's candidates with their measures."""
@@ -65,10 +65,7 @@ class LanguageLearner:
         )
 
         def is_valid(variant: Variant) -> bool:
-            hunks = variant.candidate.hunks
-            return not validity.flaw(
-                apply(method.data, text_edits(method, hunks)), patch(method.words, hunks)
-            )
+            return not Entry(method, validity, variant.candidate, LM).flaw
 
         waiting: Iterator[Variant] = filter(None, map(trial.variant, candidates))
         for number, (count, following) in enumerate(ROUNDS):
@@ -106,4 +103,4 @@ def judged(variants: Sequence[Variant], measures: Floats, hint: range | None) ->
     odds = np.exp(logits - logits.max())
     scored = zip(variants, (odds / odds.sum()).tolist(), margins(measures).tolist(), strict=True)
     found = [one.candidate._replace(score=score, margin=margin) for one, score, margin in scored]
-    return sorted(found, key=lambda one: -one.score * hint_weight(one.hunks, hint))
+    return best_first(found, hint)

@@ -7,7 +7,7 @@ import numpy as np
 from bugsieve.arrays import Floats
 from bugsieve.java.features import describe
 from bugsieve.java.source import Method
-from bugsieve.repair.candidates import MUTATE, Candidate, hint_weight
+from bugsieve.repair.candidates import MUTATE, Candidate, best_first
 from bugsieve.repair.mutations.generate import mutations
 from bugsieve.repair.mutations.signs import INPUT_FORMAT, Signs
 from bugsieve.runtime import WEIGHTS, Graph, Model
@@ -31,7 +31,7 @@ def _ranked(method: Method, hint: range | None, wide: bool) -> list[Candidate]:
     merged: dict[object, Candidate] = {}
     for (_, hunks), chance in zip(found, (chances / chances.sum()).tolist(), strict=True):
         merged[hunks] = Candidate(hunks, chance + (merged[hunks].score if hunks in merged else 0))
-    return sorted(merged.values(), key=lambda one: -one.score * hint_weight(one.hunks, hint))[:MAX_CANDIDATES]
+    return best_first(merged.values(), hint)[:MAX_CANDIDATES]
 
 
 class MutateLearner:

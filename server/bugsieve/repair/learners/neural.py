@@ -13,7 +13,7 @@ from bugsieve.java.features import describe
 from bugsieve.java.source import Method
 from bugsieve.java.windows import INPUT_FORMAT, WINDOW, Vocabulary, Window, cut, spans
 from bugsieve.repair.beam import Decoder, search
-from bugsieve.repair.candidates import Candidate, hint_weight
+from bugsieve.repair.candidates import Candidate, best_first, hint_weight
 from bugsieve.repair.outputs import OUTPUTS
 from bugsieve.runtime import Graph, Model
 
@@ -77,7 +77,7 @@ class NeuralLearner:
                     found[words] = candidate
             left_alone = min(left_alone, found.pop(method.words, Candidate((), 0.0)).score)
         candidates = [*found.values(), Candidate((), left_alone)]
-        return sorted(candidates, key=lambda one: -one.score * hint_weight(one.hunks, hint))[: 2 * BEAM]
+        return best_first(candidates, hint)[: 2 * BEAM]
 
 
 def _distinct(

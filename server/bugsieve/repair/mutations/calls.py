@@ -1,6 +1,7 @@
 """Wrong, missing and surplus calls and arguments."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import combinations, islice
 
 from bugsieve.java.diff import Hunk
@@ -44,6 +45,7 @@ def _owner(reading: Reading, call: Site) -> str:
     return reading.guesses.owner(receiver) or reading.text(receiver)
 
 
+@lru_cache(1)  # four generators ask for the same method
 def calls_seen(stock: Stock) -> dict[str, list[tuple[str, Site]]]:
     """For each kind of receiver, what the method and its neighbours call on it."""
     seen: dict[str, list[tuple[str, Site]]] = {}

@@ -11,7 +11,7 @@ _BLANKED = re.compile(
 _QUALIFIED_RECORD = re.compile(
     rb"(?:\bcase|\binstanceof|(?<=[(,]))\s*(?:\w+\.)+[A-Z]\w*\s*\((?=\s*(?:[)_]|[\w.<>\[\]?]+(?:\s+\w|\s*\()))"
 )
-_LATE_CONSTRUCTOR_CALL = re.compile(rb"([;}]\s*(?://[^\n]*\s*)*)[st](?=(?:uper|his)\s*\()")
+_LATE_CONSTRUCTOR_CALL = re.compile(rb"([;}]\s*+(?://[^\n]*+\s*+){0,50}+)[st](?=(?:uper|his)\s*\()")
 _NOT_NEWLINE = re.compile(rb"[^\n]")
 
 

@@ -37,6 +37,15 @@ def library(project):
     return project.root
 
 
+@needs("npm")
+def test_the_package_describes_itself(vsix):
+    version = json.loads((ROOT / "vscode-extension" / "package.json").read_text())["version"]
+    with ZipFile(vsix) as package:
+        assert b"Localize bug" in package.read("extension/readme.md")
+        assert f"extension/dist/bugsieve-{version}-py3-none-any.whl" in package.namelist()
+    assert f"## {version}" in (ROOT / "CHANGELOG.md").read_text()
+
+
 @needs_editor
 def test_from_a_pasted_report_to_a_fix(vsix, library, tmp_path):
     with workbench(vsix, library, tmp_path) as editor:

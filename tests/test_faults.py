@@ -122,7 +122,7 @@ def test_any_kind_of_repository_ranks_alike(shop, ranking, tmp_path, kind):
 def test_a_history_read_by_a_process_of_its_own_ranks_alike(shop, ranking, tmp_path, monkeypatch):
     expected = ranking(shop.root)
     shutil.rmtree(tmp_path / "cache")
-    monkeypatch.setattr("bugsieve.localize.index._MANY_FILES", 0)
+    monkeypatch.setattr("bugsieve.localize.reading._LARGE_BYTES", 0)
     assert ranking(shop.root) == ranking(shop.root) == expected
 
 
@@ -176,6 +176,7 @@ def test_an_empty_repository_and_no_git_at_all(project, cli, report, ranking, mo
     [
         "import module java.base; class A { void m() { BUG } }",
         "void main() { BUG }",
+        "import module java.base;\n" + 100 * "/" + "\nclass A { void m() { BUG } }",
         "class A extends B { A(int n) { if (n < 0) { BUG } super(n); } }",
         "class A { A(int n) { int m = n; BUG this(m, m); } }",
         "class A { void m(Object o) { switch (o) { case final String s -> { BUG } default -> { } } } }",

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import IO, NamedTuple
 
 from bugsieve.history.git import Repository, stream
@@ -22,6 +23,8 @@ _HOUSEKEEPING = re.compile(
     r"|line[ -]endings?|(?:unused|organi[sz]e) imports?|(?:compiler?|eclipse|ide) warnings?)\b"
 )
 _TRAILER = re.compile(r"^(?:git-svn-id|change-id|[\w-]+-(?:by|on)):.*", re.MULTILINE | re.IGNORECASE)
+_LAST_DIGIT = ord("9")
+_name = lru_cache(1 << 14)(os.fsdecode)
 
 
 class Change(NamedTuple):
@@ -75,12 +78,11 @@ def read_commits(repository: Repository, tip: str, known: Iterable[str] = ()) ->
         fields = _fields(output)
         for field in fields:
             if field.startswith((b":", b"\n:")):
-                _, _, old_blob, blob, status = field.split()
                 old_path = next(fields)
-                path = next(fields) if status.startswith((b"R", b"C")) else old_path
+                path = next(fields) if field[-1] <= _LAST_DIGIT else old_path  # a rename ends in its score
                 if commit and path.endswith(b".java"):
-                    names = os.fsdecode(path), os.fsdecode(old_path)
-                    commit.changes.append(Change(chr(status[0]), *names, old_blob.decode(), blob.decode()))
+                    _, _, old_blob, blob, status = field.decode().split()
+                    commit.changes.append(Change(status[0], _name(path), _name(old_path), old_blob, blob))
             else:
                 if commit:
                     yield commit

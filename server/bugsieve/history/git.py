@@ -111,6 +111,12 @@ class Repository:
     def is_partial(self) -> bool:
         return any((self.common / "objects" / "pack").glob("*.promisor"))
 
+    def packed_bytes(self) -> int:
+        """A measure of the history's size that costs nothing."""
+        with suppress(OSError):  # git may be repacking
+            return sum(path.stat().st_size for path in (self.common / "objects" / "pack").glob("*.pack"))
+        return 0
+
     def blobs(self, ids: Sequence[str]) -> Iterator[bytes | None]:
         """The content of each blob, or None for one that the clone lacks."""
         if not ids:

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 
@@ -18,14 +20,15 @@ from bugsieve.localize.documents import bundle_entries, is_indexed, is_java, jav
 from bugsieve.localize.files import Files, Traits, traits_of
 from bugsieve.localize.issues import Issue, issues_file, load_issues
 from bugsieve.localize.past import Past
-from bugsieve.localize.reading import reading
+from bugsieve.localize.postings import Postings
+from bugsieve.localize.reading import Finish, reading
 from bugsieve.localize.snapshot import Bundles, Snapshot
 from bugsieve.localize.worktree import WorkingTree, content_id
 
 Reader = Callable[[list[str]], Iterator[bytes | None]]
 """The contents of some paths."""
 
-_KEPT_DERIVED, _MANY_FILES = 3000, 1000
+_KEPT_DERIVED = 3000
 
 
 def _silent(step: str, done: int, total: int) -> None:
@@ -46,7 +49,7 @@ class Index:
         self.progress: Progress = _silent
         self._watch = watch
         self._cache = Cache(self.repository.common if self.repository else self.root)
-        self._log_key = ""
+        self._boundary, self._log_key = b"", ""
         self._log = CommitLog(Columns())
         self._log_unsaved = False
         self._summaries: dict[str, bytes] = {}
@@ -85,21 +88,27 @@ class Index:
         commit = revision if revision in self._log.rows else self.git.resolve(revision)
         if commit is None:
             raise InputError(f"unknown revision: {revision}")
-        self._commit_tree.move(commit)
-        blobs = dict(self._commit_tree.blobs)
-        return self._snapshot(
-            blobs, lambda paths: self.git.blobs([blobs[p] for p in paths]), commit, True, []
-        )
+        with self._reading(commit) as finish:
+            self._commit_tree.move(commit)
+            blobs = dict(self._commit_tree.blobs)
+            return self._snapshot(
+                blobs, lambda paths: self.git.blobs([blobs[p] for p in paths]), commit, finish, True, []
+            )
 
     def now(self, buffers: Mapping[str, bytes] | None = None) -> Snapshot:
         """The working tree, with unsaved buffers in place of their files."""
         if self.repository and self.repository.bare:
             return self.at("HEAD")
         tree = self._working_tree
-        if not tree.is_current():
-            tree.scan(self._watch)
+        if is_stale := not tree.is_current():
             self._head = self.repository.resolve("HEAD") if self.repository else None
-        unsaved = {path: data for path, data in (buffers or {}).items() if path in tree.blobs}
+        with self._reading(self._head) as finish:
+            if is_stale:
+                tree.scan(self._watch)
+            return self._of_tree(tree, buffers or {}, finish)
+
+    def _of_tree(self, tree: WorkingTree, buffers: Mapping[str, bytes], finish: Finish) -> Snapshot:
+        unsaved = {path: data for path, data in buffers.items() if path in tree.blobs}
         edited = {path: content_id(data) for path, data in unsaved.items()}
         blobs = tree.blobs if edited.items() <= tree.blobs.items() else tree.blobs | edited
         notes = [f"Skipped {path}: larger than {MAX_SOURCE_BYTES >> 20} MB." for path in tree.oversized]
@@ -110,7 +119,7 @@ class Index:
                 # What changed since the scan must not be cached under its old content's name.
                 yield data if data is not None and content_id(data) == blobs[path] else None
 
-        return self._snapshot(blobs, read, self._head, False, notes)
+        return self._snapshot(blobs, read, self._head, finish, False, notes)
 
     def save(self) -> None:
         """Writes what was read to the cache."""
@@ -120,10 +129,15 @@ class Index:
         self._cache.save()
 
     def _snapshot(
-        self, blobs: dict[str, str], read: Reader, tip: str | None, dated: bool, notes: list[str]
+        self,
+        blobs: dict[str, str],
+        read: Reader,
+        tip: str | None,
+        finish: Finish,
+        dated: bool,
+        notes: list[str],
     ) -> Snapshot:
-        boundary = self.repository.shallow_boundary() if self.repository else b""
-        history = tip, boundary, dated, self._issues_stamp()
+        history = tip, self._boundary, dated, self._issues_stamp()
         last, before = self._last, self._inputs
         if last and (before["blobs"], before["history"], before["notes"]) == (blobs, history, notes):
             return last
@@ -131,14 +145,13 @@ class Index:
         if not paths:
             raise InputError(f"no Java files in {self.root}")
         bundle_paths = sorted(path for path in blobs if not is_java(path))
-        self._open_log(boundary)
-        with reading(self._log, self.repository, tip, len(paths) > _MANY_FILES) as finish:
-            bags, bundled = self._summarize(paths, bundle_paths, blobs, read)
-            files = last.files if last and last.files.paths == paths else self._files(paths)
-            if grown := finish(lambda: self.progress("Reading the history", 0, 0)):
-                self._log, self._log_unsaved = grown, True
-
+        bags, bundled = self._summarize(paths, bundle_paths, blobs, read)
+        content = Postings.of_bags(bags)
+        files = last.files if last and last.files.paths == paths else self._files(paths)
         bundles = last.bundles if last and before["bundled"] == bundled else Bundles(bundled)
+        if grown := finish(lambda: self.progress("Reading the history", 0, 0)):
+            self._log, self._log_unsaved = grown, True
+
         if last and files is last.files and before["history"] == history:
             past = last.past
         else:
@@ -146,23 +159,24 @@ class Index:
 
         def derive(name: str, compute: Callable[[bytes], bytes], numbers: Sequence[int]) -> list[bytes]:
             wanted = {f"{name} {blobs[paths[number]]}": paths[number] for number in numbers}
-            found = self._compute(wanted, compute, read, self._derived, "Reading the suspects")
+            with ThreadPoolExecutor(2) as pool:  # one parses without the GIL while the other holds it
+                found = self._compute(wanted, compute, read, self._derived, "Reading the suspects", pool.map)
             self._derived = (self._derived if len(self._derived) < _KEPT_DERIVED else {}) | found
             keys = (f"{name} {blobs[paths[number]]}" for number in numbers)
             return [found[key] if key in found else compute(b"") for key in keys]
 
-        self._last = Snapshot(files, bags, bundles, past, derive, [*self._caveats(past, boundary), *notes])
+        self._last = Snapshot(files, bags, content, bundles, past, derive, [*self._caveats(past), *notes])
         self._inputs = {"blobs": blobs, "history": history, "notes": notes, "bundled": bundled}
         return self._last
 
-    def _caveats(self, past: Past, boundary: bytes) -> list[str]:
+    def _caveats(self, past: Past) -> list[str]:
         if self.repository is None:
             return [f"Ranked on text alone: {self._why_no_history}."]
         if not len(past.rows):
-            why = "this is a shallow clone" if boundary else "no commit has changed a Java file yet"
+            why = "this is a shallow clone" if self._boundary else "no commit has changed a Java file yet"
             return [f"Ranked on text alone: {why}."]
         return ["This is a shallow clone; `git fetch --unshallow` would improve the ranking."] * bool(
-            boundary
+            self._boundary
         )
 
     def _summarize(
@@ -185,25 +199,31 @@ class Index:
         read: Reader,
         kept: dict[str, bytes],
         step: str,
+        each: Callable[..., Iterator[bytes | None]] = map,
     ) -> dict[str, bytes]:
         """The value of each key, from memory, the cache or its path's content, unless that is unreadable."""
         found = {key: kept[key] for key in wanted if key in kept}
         found |= self._cache.get([key for key in wanted if key not in found])
         missing = [key for key in wanted if key not in found]
-        for done, (key, data) in enumerate(zip(missing, read([wanted[k] for k in missing]), strict=True)):
+        values = each(
+            lambda data: None if data is None else compute(data), read([wanted[k] for k in missing])
+        )
+        for done, (key, value) in enumerate(zip(missing, values, strict=True)):
             self.progress(step, done, len(missing))
-            if data is not None:
-                found[key] = compute(data)
-                self._cache.put(key, found[key])
+            if value is not None:
+                found[key] = value
+                self._cache.put(key, value)
         return found
 
-    def _open_log(self, boundary: bytes) -> None:
+    def _reading(self, tip: str | None) -> AbstractContextManager[Finish]:
         """Deepening a shallow clone gives known commits new parents, so each boundary has its own log."""
-        key = f"log {content_id(boundary)}"
+        self._boundary = self.repository.shallow_boundary() if self.repository else b""
+        key = f"log {content_id(self._boundary)}"
         if key != self._log_key:
             stored = self._cache.get([key]).get(key)
             self._log = CommitLog(msgspec.msgpack.decode(stored, type=Columns) if stored else Columns())
             self._log_key, self._log_unsaved = key, False
+        return reading(self._log, self.repository, tip)
 
     def _files(self, paths: list[str]) -> Files:
         """The traits of the last list of paths are in the cache."""

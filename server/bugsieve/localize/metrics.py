@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bugsieve.arrays import Ints, best
+from bugsieve.arrays import Flags, Ints, best
 from bugsieve.localize.evidence import Evidence
 
 
@@ -18,9 +18,12 @@ class Placing(NamedTuple):
     wanted: int
 
 
+def fixed_flags(paths: Sequence[str], fixed: Collection[str]) -> Flags:
+    return np.fromiter(map(set(fixed).__contains__, paths), bool, len(paths))
+
+
 def placing(order: Ints, paths: Sequence[str], fixed: Collection[str]) -> Placing:
-    is_fixed = np.fromiter((path in fixed for path in paths), bool, len(paths))
-    return Placing((np.flatnonzero(is_fixed[order]) + 1).tolist(), len(fixed))
+    return Placing((np.flatnonzero(fixed_flags(paths, fixed)[order]) + 1).tolist(), len(fixed))
 
 
 def bm25_order(evidence: Evidence) -> Ints:

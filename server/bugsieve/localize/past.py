@@ -63,6 +63,12 @@ class Past:
         columns, row = self._log.columns, self.rows[number]
         return columns.ids[row], columns.subjects[row], columns.times[row]
 
+    def numbers(self, commits: Sequence[str]) -> Ints:
+        """The number of each commit, or -1 if it is not among those that count."""
+        numbers = np.full(len(self._log.rows) + 1, -1)
+        numbers[self.rows] = np.arange(len(self.rows))
+        return numbers[[self._log.rows.get(commit, -1) for commit in commits]]
+
     def per_file(self, weights: Floats | Flags) -> Floats:
         """For each file, the sum of its commits' weights."""
         return totals(self.files, weights.take(self.commits), self._size)

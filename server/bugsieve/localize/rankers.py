@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from bugsieve.arrays import Floats, Ints, relative
+from bugsieve.arrays import Floats, Ints, best, relative
 from bugsieve.localize.evidence import Evidence
 from bugsieve.runtime import WEIGHTS, Model
 
@@ -23,6 +23,14 @@ class Shortlist(NamedTuple):
     """Of each row alone."""
     rest: Floats
     """A score for every file, which orders those that were not shortlisted."""
+
+    def order(self, places: Ints, count: int) -> Ints:
+        """The best files: the shortlisted at these places, and then the others."""
+        listed = self.files[places]
+        if count <= len(listed):
+            return listed[:count]
+        others = best(self.rest, count + len(listed))
+        return np.concatenate([listed, others[~np.isin(others, listed)]])[:count]
 
 
 class Ranker(Protocol):

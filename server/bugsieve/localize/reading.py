@@ -20,6 +20,7 @@ from bugsieve.localize.commitlog import Columns, CommitLog
 
 Finish = Callable[[Callable[[], None]], CommitLog | None]
 """Gives the log with the new commits, if there are any. It calls its argument while it waits."""
+_LARGE_BYTES = 20 << 20
 
 
 def _new_commits(repository: Repository, tip: str, known: list[str], stop: Event) -> list[Commit]:
@@ -39,9 +40,7 @@ def _from_process(process: "subprocess.Popen[bytes]") -> Columns:
 
 
 @contextmanager
-def reading(
-    log: CommitLog, repository: Repository | None, tip: str | None, is_large: bool
-) -> Iterator[Finish]:
+def reading(log: CommitLog, repository: Repository | None, tip: str | None) -> Iterator[Finish]:
     """The whole history of a large project is worth a process of its own. Otherwise a thread serves."""
     if repository is None or tip is None or tip in log.rows:
         yield lambda _: None
@@ -50,7 +49,7 @@ def reading(
         pool, stop = stack.enter_context(ThreadPoolExecutor(1)), Event()
         stack.callback(stop.set)
         work: Callable[[], Columns | list[Commit]] = partial(_new_commits, repository, tip, log.tips(), stop)
-        if is_large and not log.rows:
+        if not log.rows and repository.packed_bytes() >= _LARGE_BYTES:
             command = [sys.executable, "-P", "-m", __name__, str(repository.root), tip]
             process = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE

@@ -9,7 +9,7 @@ from bugsieve.arrays import Floats, Ints, best
 from bugsieve.localize.evidence import Evidence
 from bugsieve.localize.rankers import Shortlist, inputs_of
 from bugsieve.localize.report import Report
-from bugsieve.localize.terms import KIND_SHIFT, packed_terms, unpack
+from bugsieve.localize.terms import unpack, words_of
 from bugsieve.runtime import WEIGHTS, Model
 
 INPUT_FORMAT = "semirfl-1"
@@ -31,14 +31,9 @@ _STATEMENT_END = re.compile(rb"[;{}]")
 _DECLARATION = re.compile(rb"\b(?:class|interface|enum|public|protected|private|static|void)\b")
 
 
-def _words(text: bytes) -> Ints:
-    terms = unpack(packed_terms(text))
-    return terms[terms < 1 << KIND_SHIFT]
-
-
 def report_terms(report: Report) -> Ints:
     """Its first words, padded with 0."""
-    words = _words(report.prose[:2000].encode(errors="replace"))[:REPORT_WORDS]
+    words = words_of(report.prose[:2000].encode(errors="replace"))[:REPORT_WORDS]
     return np.pad(words, (0, REPORT_WORDS - len(words)))
 
 
@@ -52,7 +47,7 @@ def statement_terms(data: bytes) -> bytes:
     kept = sorted(range(len(statements)), key=lambda place: not _DECLARATION.search(statements[place]))
     rows = np.zeros((STATEMENTS, STATEMENT_WORDS), np.uint32)
     for row, place in zip(rows, sorted(kept[:STATEMENTS]), strict=False):
-        words = list(dict.fromkeys(_words(statements[place][:200]).tolist()))[:STATEMENT_WORDS]
+        words = list(dict.fromkeys(words_of(statements[place][:200]).tolist()))[:STATEMENT_WORDS]
         row[: len(words)] = words
     return (rows[rows[:, 0] > 0] if rows.any() else rows[:1]).tobytes()
 
@@ -74,12 +69,14 @@ def signal_inputs(evidence: Evidence) -> Floats:
 class SemirFL:
     """Without `cnns` it is the paper's ablation, which ranks on the five signals alone."""
 
-    def __init__(self, folder: Path = WEIGHTS / "semirfl", cnns: bool = True) -> None:
+    def __init__(
+        self, folder: Path = WEIGHTS / "semirfl", cnns: bool = True, reranked: int = RERANKED
+    ) -> None:
         model = Model(folder, INPUT_FORMAT, FILES)
         self._vocabulary = unpack(model.files[WORDS])
         self._report, self._source, self._match, self._fusion = map(model.graph, FILES[1:])
         self._cache_name = f"vector {model.manifest.checksums[SOURCE][:16]}"
-        self._cnns = cnns
+        self._cnns, self._reranked = cnns, reranked
 
     def _vector(self, data: bytes) -> bytes:
         ids = word_ids(self._vocabulary, unpack(statement_terms(data))).reshape(1, -1, STATEMENT_WORDS)
@@ -93,9 +90,11 @@ class SemirFL:
         return self._match(report=report, sources=sources)[0].ravel()
 
     def shortlist(self, evidence: Evidence) -> Shortlist:
-        inputs = signal_inputs(evidence)
+        return self.shortlist_of(evidence, signal_inputs(evidence))
+
+    def shortlist_of(self, evidence: Evidence, inputs: Floats) -> Shortlist:
         plain = self._fusion(inputs=inputs, meaning=np.zeros(len(inputs), np.float32))[0]
-        files = best(plain, RERANKED)
+        files = best(plain, self._reranked)
         meaning = self._meaning(evidence, files) if self._cnns else np.zeros(len(files), np.float32)
         return Shortlist(
             files,

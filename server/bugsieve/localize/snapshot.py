@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -31,6 +30,7 @@ class Bundles:
 class Snapshot:
     files: Files
     bags: Sequence[bytes]
+    content: Postings
     bundles: Bundles
     past: Past
     derive: Callable[[str, Callable[[bytes], bytes], Sequence[int]], list[bytes]]
@@ -38,10 +38,6 @@ class Snapshot:
     notes: list[str] = field(default_factory=list)
     """What the user should know about the ranking's basis."""
     _kept: dict[object, object] = field(default_factory=dict)
-
-    @cached_property
-    def content(self) -> Postings:
-        return Postings.of_bags(self.bags)
 
     def once(self, compute: Callable[["Snapshot"], _Value]) -> _Value:
         """A value that is the same for every report."""

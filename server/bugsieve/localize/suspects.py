@@ -90,11 +90,7 @@ class Ranking:
 
     def order(self, count: int) -> Ints:
         """The best files, best first."""
-        listed = self._shortlist.files[self._places]
-        if count <= len(listed):
-            return listed[:count]
-        others = best(self._shortlist.rest, count + len(listed))
-        return np.concatenate([listed, others[~np.isin(others, listed)]])[:count]
+        return self._shortlist.order(self._places, count)
 
     @cached_property
     def _shares(self) -> Floats:

@@ -33,6 +33,7 @@ class Kind(IntEnum):
     """A run of words in a message, a dotted key, or the key of an issue."""
 
 
+_PAIR_BITS = Kind.PAIR << KIND_SHIFT
 STOP_WORDS = frozenset(
     b"a about after again all also am an and any are as at be because been before being both but by can "
     b"could did do does doing don doesn each for from had has have having he her here him his how i if in "
@@ -90,15 +91,23 @@ def _word(part: bytes) -> bytes:
 
 def _terms(identifier: bytes) -> bytes:
     parts = _split(identifier)
-    more = [term(Kind.PAIR, first + _stems[second]) for first, second in pairwise(parts)]
+    more = [_PAIR_BITS | crc32(first + _stems[second]) >> 2 for first, second in pairwise(parts)]
     if len(parts) > 1 or (parts and identifier[:1].isupper() and parts[0] not in STOP_WORDS):
         more.append(name_term(identifier))
     return b"".join(map(_words.__getitem__, parts)) + array("I", more).tobytes()
 
 
+def _edges_of(identifier: bytes) -> tuple[list[int], bytes, set[int]] | None:
+    """Its checksum if it may be two words, its first stem, and the checksums that a next word continues."""
+    if not (parts := _split(identifier)):
+        return None
+    first, last = _stems[parts[0]], parts[-1]
+    return [crc32(first)] * (len(parts) == 1 and len(last) > 5), first, {crc32(last), crc32(_stems[last])}
+
+
 _stems: _Memo[bytes] = _Memo(_stem)
 _words = _Memo(_word)
-_parts = _Memo(_split)
+_edges = _Memo(_edges_of)
 _identifier_terms = _Memo(_terms)
 
 
@@ -111,20 +120,24 @@ def packed_terms(text: bytes) -> bytes:
     return packed
 
 
+def words_of(text: bytes) -> Ints:
+    """Its words alone, in order."""
+    terms = unpack(packed_terms(text))
+    return terms[terms < 1 << KIND_SHIFT]
+
+
 def spellings(text: bytes) -> dict[int, str]:
     """For each word's term, the way in which the text first spells it."""
-    parts = [part for identifier in dict.fromkeys(identifiers(text)) for part in _parts[identifier]]
+    parts = [part for identifier in dict.fromkeys(identifiers(text)) for part in _split(identifier)]
     return {term(Kind.WORD, _stems[part]): part.decode() for part in reversed(parts) if _words[part]}
 
 
 def prose_pairs(text: bytes) -> bytes:
     """The pairs that prose spells as two words, or as one."""
-    split = [parts for identifier in identifiers(text) if (parts := _parts[identifier])]
-    joined = [_stems[parts[0]] for parts in split if len(parts) == 1 and len(parts[0]) > 5]
-    for before, after in pairwise(split):
-        second = _stems[after[0]]
-        joined += {before[-1] + second, _stems[before[-1]] + second}
-    return pack(term(Kind.PAIR, pair) for pair in joined)
+    edges = list(filter(None, map(_edges.__getitem__, identifiers(text))))
+    checksums = [whole for edge in edges for whole in edge[0]]
+    checksums += [crc32(after[1], start) for before, after in pairwise(edges) for start in before[2]]
+    return pack([_PAIR_BITS | checksum >> 2 for checksum in checksums])
 
 
 def phrases(message: bytes) -> list[int]:

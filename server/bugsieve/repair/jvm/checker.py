@@ -19,6 +19,13 @@ from bugsieve.settings import project_root
 
 _IDLE, _PATIENCE = 300.0, 30.0
 """Seconds: until an unused JVM ends, and until a compilation is given up."""
+_SMALL_HEAP = (
+    "-Xms24m",
+    "-Xmn16m",
+    "-XX:MinHeapFreeRatio=20",
+    "-XX:MaxHeapFreeRatio=30",
+    "-XX:SoftRefLRUPolicyMSPerMB=0",
+)
 _LONGEST_MESSAGE = 160
 _COPY = re.compile(r"\$\d+(?=\()")
 
@@ -34,7 +41,7 @@ class _Warm:
     def start(self) -> Jvm:
         with self.lock:
             if self._jvm is None or not self._jvm.is_running:
-                self._jvm = Jvm("-Xmx1g", "-Xms24m", "-Xss16m", "-XX:MaxHeapFreeRatio=50")
+                self._jvm = Jvm("-Xmx1g", "-Xss16m", *_SMALL_HEAP)
             if self._timer:
                 self._timer.cancel()
             self._timer = Timer(_IDLE, self._jvm.close)

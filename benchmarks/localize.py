@@ -8,13 +8,13 @@ from pathlib import Path
 from statistics import fmean
 
 import click
-import msgspec
-from tqdm import tqdm
 
+from benchmarks.judging import Result, judged
 from bugsieve.localize.metrics import Placing, bm25_order, placing, summarize
 from bugsieve.localize.rankers import DefaultRanker, Ranker
 from bugsieve.localize.report import parse_report
 from bugsieve.localize.semirfl import SemirFL
+from bugsieve.localize.snapshot import Snapshot
 from bugsieve.localize.suspects import Ranking
 from bugsieve.runtime import MANIFEST, WEIGHTS
 from models.localize.reports import (
@@ -27,18 +27,10 @@ from models.localize.reports import (
     genloc_ids,
     newest_fifth,
     read_reports,
-    replay,
 )
 
 SUITES = ("newest-100", "genloc", "semirfl", "github", "ablation")
 _METHODS_SET = "tomcat"
-
-
-class Result(msgspec.Struct):
-    id: str
-    placings: dict[str, Placing]
-    method_hit: bool | None = None
-    """Whether a changed method is among the ten best of all files."""
 
 
 class Bench:
@@ -61,24 +53,18 @@ class Bench:
         path = (
             self._out / f"{name}-{sha256(b''.join(m.read_bytes() for m in manifests)).hexdigest()[:10]}.jsonl"
         )
-        stored = path.read_bytes().rpartition(b"\n")[0] if path.exists() else b""
-        done = {result.id: result for result in msgspec.json.Decoder(Result).decode_lines(stored)}
-        waiting = [report for report in reports if report.id not in done]
-        with path.open("wb") as file:
-            file.write(msgspec.json.Encoder().encode_lines(done.values()))
-            for report, snapshot in tqdm(
-                replay(waiting, self._clones), name, len(waiting), mininterval=30, disable=not waiting
-            ):
-                paths, result = snapshot.files.paths, Result(report.id, {})
-                for label, ranker in rankers(name, report).items():
-                    ranking = Ranking(snapshot, parse_report(report.text), ranker)
-                    result.placings[label] = placing(ranking.order(len(paths)), paths, report.fixed_files)
-                result.placings["bm25"] = placing(bm25_order(ranking.evidence), paths, report.fixed_files)
-                if is_default and name == _METHODS_SET:
-                    result.method_hit = self._method_hit(ranking, report)
-                done[report.id] = result
-                file.write(msgspec.json.encode(result) + b"\n")
-        return [done[report.id] for report in reports if report.id in done]
+
+        def judge(report: Labelled, snapshot: Snapshot) -> Result:
+            paths, result = snapshot.files.paths, Result(report.id, {})
+            for label, ranker in rankers(name, report).items():
+                ranking = Ranking(snapshot, parse_report(report.text), ranker)
+                result.placings[label] = placing(ranking.order(len(paths)), paths, report.fixed_files)
+            result.placings["bm25"] = placing(bm25_order(ranking.evidence), paths, report.fixed_files)
+            if is_default and name == _METHODS_SET:
+                result.method_hit = self._method_hit(ranking, report)
+            return result
+
+        return judged(reports, self._clones, path, judge)
 
     def _method_hit(self, ranking: Ranking, report: Labelled) -> bool:
         changed, files = changed_lines(report, self._clones), ranking.suspects(10, 0).files

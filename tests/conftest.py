@@ -14,6 +14,7 @@ from pytest_lsp import ClientServerConfig, LanguageClient
 
 from bugsieve.cli.main import main
 from bugsieve.repair.jvm.process import helper_classes, jdk
+from labelled import write_reports
 from protocol import SERVER, Editor
 from support import Project
 
@@ -113,3 +114,8 @@ async def client(own_folders, lsp_client: LanguageClient):
 @pytest.fixture
 def editor(client):
     return Editor(client)
+
+
+@pytest.fixture(scope="module")
+def labelled(tmp_path_factory):
+    return write_reports(tmp_path_factory.mktemp("labelled"))

@@ -1,7 +1,6 @@
 """Tiny runs from labelled reports through training and export to the benchmark."""
 
 import json
-import lzma
 
 import numpy as np
 import pytest
@@ -14,39 +13,11 @@ from bugsieve.localize.semirfl import SemirFL
 from bugsieve.localize.suspects import Ranking
 from bugsieve.runtime import MANIFEST, WEIGHTS
 from export import semirfl as semirfl_export
+from labelled import THINGS
 from models.localize import examples, train
 from models.localize.reports import FOLDS, uncounted
 from models.semirfl import examples as semirfl_examples
 from models.semirfl import train as semirfl_train
-from support import Project, in_class
-
-THINGS = "anchor basket candle drum engine feather garden hammer island jacket kettle ladder".split()
-
-
-def source(thing, value):
-    return in_class(
-        f"int {thing}Weight() {{ return {value}; }}\nvoid paint() {{ }}", f"class {thing.title()}"
-    )
-
-
-@pytest.fixture(scope="module")
-def labelled(tmp_path_factory):
-    """One repository, whose reports stand in for a training set and for a counted one."""
-    folder = tmp_path_factory.mktemp("labelled")
-    project, rows = Project(folder / "clones" / "team+things"), []
-    base = project.commit("Start", {f"{thing.title()}.java": source(thing, 0) for thing in THINGS})
-    for number, thing in enumerate(3 * THINGS, 1):
-        path = f"{thing.title()}.java"
-        fix = project.commit("Fix a value", {path: source(thing, number)})
-        texts = {"id": str(number), "summary": f"The weight of a {thing} is wrong", "description": ""}
-        rows.append(
-            texts | {"repo": "team/things", "fix_commit": fix, "base_commit": base, "fixed_files": [path]}
-        )
-        base = fix
-    for name in ("storm", "tomcat-fulltext"):
-        (folder / f"{name}.jsonl.xz").write_bytes(lzma.compress("\n".join(map(json.dumps, rows)).encode()))
-    (folder / "peer-hits.json.xz").write_bytes(lzma.compress(b'{"tomcat": {"test_ids": ["20"]}}'))
-    return folder
 
 
 def test_no_counted_report_is_tuned_on(labelled):

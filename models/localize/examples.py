@@ -1,5 +1,6 @@
 """Replays labelled reports through the product's signals, into one file of examples for each set."""
 
+import io
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from bugsieve.arrays import Flags, Floats, Ints, owners
+from bugsieve.folders import write_whole
 from bugsieve.localize.evidence import SHORTLIST, Evidence
 from bugsieve.localize.query import build_query
 from bugsieve.localize.report import parse_report
@@ -26,6 +28,7 @@ from models.localize.reports import (
 )
 
 _FILES_WITH_METHODS = 3
+_LIMIT = 1200
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,8 @@ class Examples:
     """The same number for the methods of one file."""
 
     def save(self, path: Path) -> None:
-        np.savez(path.with_suffix(".partial.npz"), **{f.name: getattr(self, f.name) for f in fields(self)})
-        path.with_suffix(".partial.npz").replace(path)
+        np.savez(data := io.BytesIO(), **{f.name: getattr(self, f.name) for f in fields(self)})
+        write_whole(path, data.getvalue())
 
     @classmethod
     def load(cls, path: Path) -> "Examples":
@@ -62,7 +65,7 @@ def training_reports(data: Path, clones: Path, name: str, limit: int) -> list[La
     return read_reports(data, name) if name == GITHUB else uncounted(data, name)[-limit:]
 
 
-def collect(data: Path, clones: Path, name: str, limit: int) -> Examples:
+def collect(data: Path, clones: Path, name: str, limit: int) -> Examples | None:
     reports = training_reports(data, clones, name, limit)
     share = 4 if project_of(name) == "hadoop" else 1
     tuning = {report.id for report in reports[-TUNING_REPORTS // share :] if name not in (GITHUB, DRILLS)}
@@ -83,6 +86,8 @@ def collect(data: Path, clones: Path, name: str, limit: int) -> Examples:
                 changed.append(
                     np.isin(evidence.methods.outlines[place].columns[:, 0], [*lines[paths[place]]])
                 )
+    if not rows:
+        return None
     files = owners(np.array([len(methods) for methods in changed], np.intp))
     signals, present, fixed, projects, tuned = map(np.array, zip(*rows, strict=True))
     return Examples(
@@ -99,18 +104,15 @@ def collect(data: Path, clones: Path, name: str, limit: int) -> Examples:
 
 
 def _collect_set(data: Path, clones: Path, name: str, limit: int, path: Path) -> str:
-    examples = collect(data, clones, name, limit)
+    if name != DRILLS and not (data / f"{name}.jsonl.xz").exists():
+        return f"{name}: no such set, skipped"
+    if (examples := collect(data, clones, name, limit)) is None:
+        return f"{name}: no clone, skipped"
     examples.save(path)
     return f"{name}: {len(examples.fixed)} reports"
 
 
-@click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.argument("clones", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.argument("out", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--limit", default=1200, help="The most reports taken from one set.")
-@click.option("--jobs", default=1, help="Sets replayed at once.")
-def main(data: Path, clones: Path, out: Path, limit: int, jobs: int) -> None:
+def collect_all(data: Path, clones: Path, out: Path, limit: int = _LIMIT, jobs: int = 1) -> None:
     out.mkdir(parents=True, exist_ok=True)
     paths = {name: out / f"{name}.npz" for name in (*GENLOC, GITHUB, *UNCOUNTED, DRILLS)}
     work = [
@@ -118,6 +120,16 @@ def main(data: Path, clones: Path, out: Path, limit: int, jobs: int) -> None:
     ]
     for line in Parallel(jobs, return_as="generator_unordered", batch_size=1)(work):
         click.echo(line, err=True)
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("clones", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("out", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--limit", default=_LIMIT, help="The most reports taken from one set.")
+@click.option("--jobs", default=1, help="Sets replayed at once.")
+def main(data: Path, clones: Path, out: Path, limit: int, jobs: int) -> None:
+    collect_all(data, clones, out, limit, jobs)
 
 
 if __name__ == "__main__":

@@ -88,7 +88,7 @@ def fit_methods(sets: list[Examples]) -> object:
 
 
 def train(folder: Path, out: Path, folds: list[str]) -> None:
-    sets = [Examples.load(path) for path in sorted(folder.glob("*.npz")) if ".partial" not in path.name]
+    sets = [Examples.load(path) for path in sorted(folder.glob("*.npz"))]
     present, fixed, projects, tuning = (
         np.concatenate([getattr(one, name) for one in sets])
         for name in ("present", "fixed", "projects", "tuning")
@@ -110,7 +110,7 @@ def train(folder: Path, out: Path, folds: list[str]) -> None:
             scores = np.where(present[own], network(torch.from_numpy(inputs[own])).detach().numpy(), -np.inf)
             hits = np.take_along_axis(fixed[own], np.argsort(-scores, 1), 1)
             figures = " / ".join(f"{hits[:, :k].any(1).mean():.3f}" for k in (1, 5, 10))
-            click.echo(f"{project}: Accuracy@1/5/10 on its tuning reports {figures}")
+            click.echo(f"{project}: Accuracy@1/5/10 on its tuning reports {figures}", err=True)
 
 
 @click.command(help=__doc__)

@@ -13,6 +13,8 @@ class Fix(NamedTuple):
     pair: Pair
     features: Features
     hunks: list[Hunk]
+    weight: float = 1.0
+    """How often training draws it, against the others."""
 
     @property
     def fixed(self) -> tuple[str, ...]:

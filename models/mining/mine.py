@@ -71,6 +71,16 @@ def _mine_project(project: Project, clones: Path, out: Path, origin: str | None)
     return f"{project.name}: {len(pairs)} pairs"
 
 
+def mine_all(
+    clones: Path, out: Path, projects: Path = PROJECTS, jobs: int = 1, origin: str | None = None
+) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    waiting = [project for project in read_projects(projects) if not pairs_file(out, project).exists()]
+    run = Parallel(jobs, return_as="generator_unordered", batch_size=1)
+    for line in run(delayed(_mine_project)(project, clones, out, origin) for project in waiting):
+        click.echo(line, err=True)
+
+
 @click.command(help=__doc__)
 @click.argument("clones", type=click.Path(file_okay=False, path_type=Path))
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
@@ -78,11 +88,7 @@ def _mine_project(project: Project, clones: Path, out: Path, origin: str | None)
 @click.option("--jobs", default=1, help="Repositories mined at once.")
 @click.option("--clone-from", "origin", metavar="URL", help="Clone what is missing from URL/owner/name.")
 def main(clones: Path, out: Path, projects: Path, jobs: int, origin: str | None) -> None:
-    out.mkdir(parents=True, exist_ok=True)
-    waiting = [project for project in read_projects(projects) if not pairs_file(out, project).exists()]
-    run = Parallel(jobs, return_as="generator_unordered", batch_size=1)
-    for line in run(delayed(_mine_project)(project, clones, out, origin) for project in waiting):
-        click.echo(line, err=True)
+    mine_all(clones, out, projects, jobs, origin)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@ from typing import Any
 
 import torch
 
-from bugsieve.java.windows import Vocabulary
+from bugsieve.java.windows import SPECIALS, Vocabulary
+from models.progress import store
 from models.repair.network import Network
 from models.repair.settings import Settings
 
@@ -16,8 +17,7 @@ SHIPPED = Path(__file__).with_name("shipped")
 def save(path: Path, network: Network, **progress: Any) -> None:
     described = {"settings": asdict(network.settings), "words": network.vocabulary.words}
     path.parent.mkdir(parents=True, exist_ok=True)
-    torch.save(described | {"weights": network.state_dict()} | progress, path.with_suffix(".partial"))
-    path.with_suffix(".partial").replace(path)
+    store(path, described | {"weights": network.state_dict()} | progress)
 
 
 def load(path: Path) -> tuple[Network, dict[str, Any]]:
@@ -28,6 +28,22 @@ def load(path: Path) -> tuple[Network, dict[str, Any]]:
         {name: weight * scales.get(name, 1) for name, weight in stored["weights"].items()}
     )
     return network.eval(), stored
+
+
+def inherit(network: Network, start: Network) -> None:
+    """Takes every weight that fits. The rows of words go by the word, since the vocabularies may differ."""
+    own, theirs = network.state_dict(), start.state_dict()
+    new, old = network.vocabulary, start.vocabulary
+    shared = [word for word in new.words if word in old.ids]
+    to, of = (
+        [*range(SPECIALS), *map(v.ids.__getitem__, shared), *range(v.first_slot, v.size)] for v in (new, old)
+    )
+    for name in own.keys() & theirs.keys():
+        if name.startswith(("ids.", "write.")) and network.settings.width == start.settings.width:
+            count = len(to) if name.startswith("ids.") else SPECIALS + len(shared)
+            own[name][to[:count]] = theirs[name][of[:count]]
+        elif own[name].shape == theirs[name].shape:
+            own[name].copy_(theirs[name])
 
 
 def ship(path: Path) -> None:

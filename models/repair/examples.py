@@ -82,7 +82,7 @@ class Examples:
         unseen = set(new).difference(fix.features.words, self._vocabulary.ids)
         short, alone = fix.features.length <= WINDOW, fix.pair.methods_changed == 1
         weight: float = 0.25 ** min(len(unseen), 2) * (1.5 if short else 1) * (1.3 if alone else 1)
-        return weight / (1 + len(new) / 20)
+        return fix.weight * weight / (1 + len(new) / 20)
 
     def batches(self, first: int = 0, rank: int = 0) -> Iterator[Batch]:
         size = self._settings.batch

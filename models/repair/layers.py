@@ -21,10 +21,29 @@ def _attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) 
     return (scores.softmax(3) @ values).transpose(1, 2).flatten(2)
 
 
+class Noise(nn.Module):
+    """Dropout with one mask for all the rows of an example, since a CPU draws random numbers slowly."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.share = settings.noise
+
+    def forward(self, states: Tensor) -> Tensor:
+        if not (self.training and self.share):
+            return states
+        return states * nn.functional.dropout(torch.ones_like(states[:, :1]), self.share)
+
+
 class _FeedForward(nn.Sequential):
     def __init__(self, settings: Settings) -> None:
         width, hidden = settings.width, settings.hidden
-        super().__init__(nn.LayerNorm(width), nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, width))
+        super().__init__(
+            nn.LayerNorm(width),
+            nn.Linear(width, hidden),
+            nn.ReLU(),
+            nn.Linear(hidden, width),
+            Noise(settings),
+        )
 
 
 class _SelfAttention(nn.Module):
@@ -34,6 +53,7 @@ class _SelfAttention(nn.Module):
         self.norm = nn.LayerNorm(settings.width)
         self.project = nn.Linear(settings.width, 3 * settings.width, bias=False)
         self.out = nn.Linear(settings.width, settings.width, bias=False)
+        self.noise = Noise(settings)
 
     def forward(
         self, states: Tensor, bias: Tensor | None, past: Tensor | None = None
@@ -43,7 +63,7 @@ class _SelfAttention(nn.Module):
         if past is not None:
             seen = torch.cat([past, seen], 2)
         keys, values = torch.split(seen, [self.heads, self.heads], 1)
-        return self.out(_attend(queries, keys, values, bias)), seen
+        return self.noise(self.out(_attend(queries, keys, values, bias))), seen
 
 
 class TransformerEncoder(nn.Module):

@@ -7,7 +7,13 @@ from torch.nn import functional
 from bugsieve.java.features import PIECES, ROLES, USES
 from bugsieve.java.windows import MAX_INPUT, PAD, Vocabulary
 from bugsieve.repair.outputs import STATES
-from models.repair.layers import RecurrentDecoder, RecurrentEncoder, TransformerDecoder, TransformerEncoder
+from models.repair.layers import (
+    Noise,
+    RecurrentDecoder,
+    RecurrentEncoder,
+    TransformerDecoder,
+    TransformerEncoder,
+)
 from models.repair.settings import Settings
 
 _NAME_WIDTH = 48
@@ -35,6 +41,7 @@ class Network(nn.Module):
         self.neighbours = nn.Linear(3 * width, width, bias=False)
         self.encoder = RecurrentEncoder(settings) if settings.recurrent else TransformerEncoder(settings)
         self.decoder = RecurrentDecoder(settings) if settings.recurrent else TransformerDecoder(settings)
+        self.noise = Noise(settings)
         self.memory_norm, self.final_norm = nn.LayerNorm(width), nn.LayerNorm(width)
         self.read = nn.Linear(3 * width, width, bias=False)
         self.offer = nn.Linear(width, 3 * _POINTER_WIDTH)
@@ -52,7 +59,7 @@ class Network(nn.Module):
         states = self.ids(ids) + self.uses(rows[..., 4]) + self.places(rows[..., 6]) + spelled
         if self.settings.output == "edits":  # the paper's learners read tokens or the tree, and nothing else
             states = states + self.roles(rows[..., 5])
-        states = states.to(spelled.dtype)
+        states = self.noise(states.to(spelled.dtype))
         edged = functional.pad(states * (ids != PAD)[..., None], (0, 0, 1, 1))
         states = states + self.neighbours(torch.cat([edged[:, :-2], states, edged[:, 2:]], 2))
         padding = torch.where(ids == PAD, -1e4, 0.0)[:, None, None]
@@ -67,7 +74,7 @@ class Network(nn.Module):
 
     def _logits(self, states: Tensor, steps: Tensor, offers: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """For writing each kept word, copying each row, and pointing at each row."""
-        states = self.final_norm(states)
+        states = self.noise(self.final_norm(states))
         choices = self.choose(states).reshape(states.shape[0], -1, 3, _POINTER_WIDTH).transpose(1, 2) @ offers
         rows = torch.arange(offers.shape[3], device=offers.device)
         expected, anchored = (rows == steps[..., 2:3]).float(), (rows == steps[..., 3:4]).float()

@@ -17,6 +17,8 @@ class Settings:
     decoder_layers: int = 1
     dropout: float = 0.3
     """The share of names whose spelling is hidden, so that learners rely on structure too."""
+    noise: float = 0.0
+    """The share of channels that dropout silences. Small data needs some."""
     words: int = 700
     steps: int = 5000
     batch: int = 64

@@ -1,7 +1,8 @@
 """Trains one learner. Run it again to resume; run it under torchrun to use several processes."""
 
 import os
-import time
+import sys
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import asdict, replace
 from itertools import islice
@@ -14,8 +15,10 @@ import torch
 from torch import distributed, nn
 from tqdm import tqdm
 
+from bugsieve.java.windows import Vocabulary
 from models.mining.fixes import read_fixes
 from models.mining.projects import read_projects
+from models.progress import Clock
 from models.repair import checkpoints
 from models.repair.examples import Batch, Examples, adapt_vocabulary, choose_vocabulary, learnable
 from models.repair.network import Network
@@ -45,10 +48,10 @@ def _loss(network: nn.Module, batch: Batch, device: torch.device) -> torch.Tenso
     return losses.sum() / len(losses)
 
 
-def _rate(settings: Settings, step: int) -> float:
+def _rate(settings: Settings, step: int, share: float) -> float:
     """It warms up, holds, and then falls to a third. Averaging does the rest."""
     warmth = step / min(100, settings.steps / 10)
-    return settings.rate * min(warmth, 1, 4 / 3 - step / settings.steps)
+    return settings.rate * min(warmth, 1, 4 / 3 - min(share, 1))
 
 
 def _validation(data: Path, network: Network) -> list[Batch]:
@@ -58,8 +61,19 @@ def _validation(data: Path, network: Network) -> list[Batch]:
     return list(islice(examples.batches(), _VALIDATION_BATCHES))
 
 
-def train(data: Path, out: Path, settings: Settings, origin: Path | None = None) -> Network:
-    """The checkpoint `origin` gives most of the vocabulary, and every weight that fits."""
+def train(
+    data: Path,
+    out: Path,
+    settings: Settings,
+    origin: Path | None = None,
+    vocabulary: Vocabulary | None = None,
+    minutes: float | None = None,
+    watch: Callable[[int, Network], None] | None = None,
+) -> Network:
+    """The checkpoint `origin` gives every weight that fits, and without a vocabulary most of that.
+
+    `minutes` of CPU time end a single process early. `watch` sees the kept weights after each step.
+    """
     rank, local = int(os.environ.get("RANK", 0)), int(os.environ.get("LOCAL_RANK", 0))
     device = torch.device("cuda", local) if torch.cuda.is_available() else torch.device("cpu")
     fixes = read_fixes(data, "train")
@@ -68,20 +82,19 @@ def train(data: Path, out: Path, settings: Settings, origin: Path | None = None)
     start, inherited = checkpoints.load(origin) if origin else (None, {})
     torch.manual_seed(settings.seed)
     torch.set_flush_denormal(True)  # masked scores would otherwise slow a CPU down
-    words = adapt_vocabulary(start.vocabulary, fixes) if start else choose_vocabulary(fixes, settings.words)
-    network = Network(settings, words)
+    if vocabulary is None:
+        vocabulary = (
+            adapt_vocabulary(start.vocabulary, fixes) if start else choose_vocabulary(fixes, settings.words)
+        )
+    network = Network(settings, vocabulary)
     if start:
-        own = network.state_dict()
-        fitting = {
-            name: w for name, w in start.state_dict().items() if name in own and own[name].shape == w.shape
-        }
-        network.load_state_dict(fitting, strict=False)
+        checkpoints.inherit(network, start)
     stored: dict[str, Any] = {}
     if out.exists():
         network, stored = checkpoints.load(out)
         if network.settings != settings:
             raise click.ClickException(f"{out} was begun with other settings")
-    average = deepcopy(network.to(device)).requires_grad_(False)
+    average = deepcopy(network.to(device).train()).eval().requires_grad_(False)
     network.load_state_dict(stored.get("trained", network.state_dict()))
     optimizers = _optimizers(network)
     for optimizer, state in zip(optimizers, stored.get("optimizers", ()), strict=False):
@@ -94,33 +107,39 @@ def train(data: Path, out: Path, settings: Settings, origin: Path | None = None)
     listed = [asdict(project) for project in read_projects(data / "projects.tsv") if project.split == "train"]
     projects = listed + [project for project in inherited.get("projects", ()) if project not in listed]
     validation = _validation(data, network)
-    done, spent, recent = stored.get("step", 0), stored.get("seconds", 0.0) - time.process_time(), 0.0
+    done, clock, recent = stored.get("step", 0), Clock(minutes, stored.get("seconds", 0.0)), 0.0
     batches = islice(Examples(fixes, network.vocabulary, settings).batches(done, rank), settings.steps - done)
     progress = tqdm(batches, settings.name, settings.steps, initial=done, disable=rank > 0, mininterval=10)
     for step, batch in enumerate(progress, done + 1):
+        share = max(step / settings.steps, clock.share)
         loss = _loss(wrapped, batch, device)
         loss.backward()  # type: ignore[no-untyped-call]
         nn.utils.clip_grad_norm_(network.parameters(), 5.0)
         for optimizer in optimizers:
-            optimizer.param_groups[0]["lr"] = _rate(settings, step)
+            optimizer.param_groups[0]["lr"] = _rate(settings, step, share)
             optimizer.step()
             optimizer.zero_grad()
         for kept, trained in zip(average.parameters(), network.parameters(), strict=True):
             kept.lerp_(trained.detach(), min(max(settings.averaging, 4 / step), 1))
         recent += (loss.item() - recent) * max(0.01, 1 / (step - done))
-        if rank == 0 and (step % _CHECK_EVERY == 0 or step == settings.steps):
+        if watch:
+            watch(step, average)
+        if rank == 0 and (step % _CHECK_EVERY == 0 or share >= 1):
             with torch.no_grad():
                 losses = [_loss(average, one, device).item() for one in validation]
             valid = fmean(losses) if losses else None
-            tqdm.write(f"step {step}: loss {recent:.3f}" + (f", on validation {valid:.3f}" if valid else ""))
+            held_out = f", on validation {valid:.3f}" if valid else ""
+            tqdm.write(f"step {step}: loss {recent:.3f}{held_out}", sys.stderr)
             reached = {
                 "step": step,
-                "seconds": spent + time.process_time(),
+                "seconds": clock.seconds,
                 "loss": valid,
                 "projects": projects,
             }
             states = [optimizer.state_dict() for optimizer in optimizers]
             checkpoints.save(out, average, optimizers=states, trained=network.state_dict(), **reached)
+        if share >= 1:
+            break
     if distributed.is_initialized():
         distributed.destroy_process_group()
     return average

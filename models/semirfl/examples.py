@@ -1,6 +1,7 @@
 """Replays labelled reports into SemirFL's inputs, one file for each set."""
 
 import pickle
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ import numpy as np
 from bugsieve.arrays import Flags, Floats, Ints, best
 from bugsieve.folders import write_whole
 from bugsieve.localize.evidence import Evidence
+from bugsieve.localize.metrics import fixed_flags
 from bugsieve.localize.query import build_query
 from bugsieve.localize.report import parse_report
 from bugsieve.localize.semirfl import RERANKED, SIGNALS, report_terms, signal_inputs, statement_terms
@@ -34,23 +36,37 @@ def is_held_out(name: str) -> bool:
     return project_of(name) in SEMIRFL
 
 
+def rough_scores(inputs: Floats) -> Floats:
+    scores: Floats = inputs[:, len(SIGNALS) :] @ _ROUGH_WEIGHTS
+    return scores
+
+
+def example_of(
+    evidence: Evidence, inputs: Floats, rough: Floats, fixed: Flags, random: np.random.Generator
+) -> Example:
+    """From a row of inputs, a rough score and a flag for each file."""
+    files = best(rough, len(rough))
+    files = np.concatenate([files[:RERANKED], random.permutation(files[RERANKED:])[:_RANDOM_FILES]])
+    read = [place for place, file in enumerate(files) if place < READ or fixed[file]]
+    rows = evidence.snapshot.derive("statements", statement_terms, files[read].tolist())
+    statements = dict(zip(read, map(_shared, rows), strict=True))
+    return Example(report_terms(evidence.query.report), inputs[files], fixed[files], statements)
+
+
+@lru_cache(1 << 16)
+def _shared(rows: bytes) -> bytes:
+    """One object for equal values, which a pickle then holds once."""
+    return rows
+
+
 def collect(data: Path, clones: Path, name: str, limit: int) -> list[Example]:
     examples, random = [], np.random.default_rng(0)
-    shared: dict[bytes, bytes] = {}
     for labelled, snapshot in replay(
         uncounted(data, name)[-(TUNING_REPORTS if is_held_out(name) else limit) :], clones
     ):
-        report = parse_report(labelled.text)
-        inputs = signal_inputs(Evidence(snapshot, build_query(report)))
-        files = best(inputs[:, len(SIGNALS) :] @ _ROUGH_WEIGHTS, len(inputs))
-        files = np.concatenate([files[:RERANKED], random.permutation(files[RERANKED:])[:_RANDOM_FILES]])
-        fixed = np.array([snapshot.files.paths[file] in labelled.fixed_files for file in files])
-        read = [
-            place for place in range(len(files)) if place < READ or (fixed[place] and not is_held_out(name))
-        ]
-        rows = snapshot.derive("statements", statement_terms, files[read].tolist())
-        statements = {place: shared.setdefault(row, row) for place, row in zip(read, rows, strict=True)}
-        examples.append(Example(report_terms(report), inputs[files], fixed, statements))
+        evidence = Evidence(snapshot, build_query(parse_report(labelled.text)))
+        inputs, fixed = signal_inputs(evidence), fixed_flags(snapshot.files.paths, labelled.fixed_files)
+        examples.append(example_of(evidence, inputs, rough_scores(inputs), fixed, random))
     return examples
 
 

@@ -1,6 +1,7 @@
 """Trains word2vec, then the ranking without CNNs, then the CNNs and their fusion. Run it again to resume."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from bugsieve.arrays import Ints
 from bugsieve.localize.semirfl import STATEMENT_WORDS, UNKNOWN_WORDS, word_ids
 from bugsieve.localize.terms import unpack
 from models.localize.listwise import listwise_loss
+from models.progress import Clock, store
 from models.semirfl.examples import Example, read_examples
 from models.semirfl.network import Network
 
@@ -41,7 +43,8 @@ def word_vectors(examples: Sequence[Example]) -> tuple[Ints, Tensor]:
     ).wv
     vocabulary = np.array([0, *sorted(map(int, learned.index_to_key))], np.uint32)
     known = torch.from_numpy(learned[list(map(str, vocabulary[1:]))])
-    vectors = torch.cat([torch.zeros(1, WIDTH), known - known.mean(0), torch.randn(UNKNOWN_WORDS, WIDTH)])
+    unknown = torch.randn(UNKNOWN_WORDS, WIDTH, generator=torch.Generator().manual_seed(0))
+    vectors = torch.cat([torch.zeros(1, WIDTH), known - known.mean(0), unknown])
     return vocabulary, torch.nn.functional.normalize(vectors) * WIDTH**0.5
 
 
@@ -96,6 +99,16 @@ def _sample(network: Network, example: Example, random: np.random.Generator) -> 
     )
 
 
+def _loss(
+    network: Network, vocabulary: Ints, batch: Sequence[Example], random: np.random.Generator
+) -> Tensor:
+    places, drawn = zip(*(_sample(network, example, random) for example in batch), strict=True)
+    with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
+        fused = scores(network.train(), vocabulary, batch, places)[1]
+    fixed = _padded([example.fixed[own] for example, own in zip(batch, places, strict=True)])
+    return listwise_loss(fused - torch.stack(drawn), torch.ones_like(fixed), fixed)
+
+
 def _accuracies(network: Network, vocabulary: Ints, examples: Sequence[Example]) -> str:
     hits = []
     with torch.no_grad():
@@ -111,17 +124,26 @@ def _accuracies(network: Network, vocabulary: Ints, examples: Sequence[Example])
     return f"Accuracy@1/5/10 on tuning reports: {with_cnns}, and {without} without the CNNs"
 
 
-def train(folder: Path, out: Path, epochs: int, rate: float = 5e-4) -> None:
-    torch.manual_seed(0)
-    sets, tuning = read_examples(folder, held_out=False), read_examples(folder, held_out=True)
+def fit(
+    sets: Mapping[str, Sequence[Example]],
+    words: Callable[[], tuple[Ints, Tensor]],
+    out: Path,
+    epochs: int,
+    tuning: Sequence[Example] = (),
+    minutes: float | None = None,
+    rate: float = 5e-4,
+) -> None:
+    """`words` gives the result of `word_vectors`. The CNNs stop early once `minutes` of CPU time are used."""
     examples = [
         e for own in sets.values() for e in own if e.fixed.any() and not e.fixed[list(e.statements)].all()
     ]
     stored: dict[str, Any] = torch.load(out) if out.exists() else {"epoch": 0}
+    clock = Clock(minutes, stored.get("seconds", 0.0))
     if stored["epoch"]:
         vocabulary, network = load(out)
     else:
-        vocabulary, vectors = word_vectors(examples)
+        vocabulary, vectors = words()
+        torch.manual_seed(0)
         network = Network(vectors)
         _train_plain(network, examples, np.random.default_rng(0))
     optimizer = torch.optim.AdamW([p for p in network.parameters() if p.requires_grad], weight_decay=0.05)
@@ -130,25 +152,27 @@ def train(folder: Path, out: Path, epochs: int, rate: float = 5e-4) -> None:
     for epoch in range(stored["epoch"], epochs):
         random, steps = np.random.default_rng(epoch), -(-len(examples) // _BATCH)
         for step, batch in enumerate(tqdm(_batches(examples, _BATCH, random), total=steps, mininterval=30)):
-            optimizer.param_groups[0]["lr"] = rate * (1 - (epoch + step / steps) / epochs)
-            places, drawn = zip(*(_sample(network, example, random) for example in batch), strict=True)
-            with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
-                fused = scores(network.train(), vocabulary, batch, places)[1]
-            fixed = _padded([example.fixed[own] for example, own in zip(batch, places, strict=True)])
-            listwise_loss(fused - torch.stack(drawn), torch.ones_like(fixed), fixed).backward()  # type: ignore[no-untyped-call]
+            if (share := max((epoch + step / steps) / epochs, clock.share)) >= 1:
+                break
+            optimizer.param_groups[0]["lr"] = rate * (1 - share)
+            _loss(network, vocabulary, batch, random).backward()  # type: ignore[no-untyped-call]
             optimizer.step()
             optimizer.zero_grad()
         if tuning:
-            click.echo(
-                _accuracies(network, vocabulary, [e for own in tuning.values() for e in own]), err=True
-            )
+            click.echo(_accuracies(network, vocabulary, tuning), err=True)
         state = {
             "weights": network.state_dict(),
             "optimizer": optimizer.state_dict(),
             "vocabulary": vocabulary.tolist(),
         }
-        torch.save(state | {"epoch": epoch + 1, "sets": list(sets)}, out.with_suffix(".partial"))
-        out.with_suffix(".partial").replace(out)
+        store(out, state | {"epoch": epoch + 1, "seconds": clock.seconds, "sets": list(sets)})
+        if clock.share >= 1:
+            break
+
+
+def train(folder: Path, out: Path, epochs: int) -> None:
+    sets, tuning = read_examples(folder, held_out=False), read_examples(folder, held_out=True)
+    fit(sets, lambda: word_vectors([*chain(*sets.values())]), out, epochs, [*chain(*tuning.values())])
 
 
 def load(path: Path) -> tuple[Ints, Network]:

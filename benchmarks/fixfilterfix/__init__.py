@@ -1,0 +1,1 @@
+"""The experiments of Fix-Filter-Fix's paper."""

@@ -1,0 +1,107 @@
+"""Reruns Tables 2 to 5 and Figure 2 of Fix-Filter-Fix's paper. Run it again to resume."""
+
+import json
+from pathlib import Path
+
+import click
+from joblib import Parallel, delayed
+
+from benchmarks.fixfilterfix import published, unchanged
+from benchmarks.fixfilterfix.learners import Budget, learn
+from benchmarks.fixfilterfix.lessons import prepare
+from benchmarks.fixfilterfix.results import VOTE, Results, own_table, table_2, table_3, table_4, table_5
+from benchmarks.fixfilterfix.sets import BFP, SETS, SMALL, Sets
+from benchmarks.fixfilterfix.trial import Trial, answers
+from benchmarks.plots import beside_published
+from bugsieve.folders import write_whole
+from bugsieve.repair.candidates import SHIPPED
+from models.mining.mine import mine_all
+
+_LABELS = dict(zip(SETS, ("BFP small", "BFP medium", "CodRep real", "CodRep abstract"), strict=True))
+
+
+def _learner(data: Path, name: str, folder: Path, learner: str, budget: Budget, split: str) -> Path:
+    out = learn(name, folder, learner, budget)
+    answers(Sets(data).problems(name, split), out, split)
+    return out
+
+
+def _plot(results: dict[str, Results], labels: dict[str, str], out: Path) -> None:
+    panels: dict[str, dict[str, tuple[float, float | None]]] = {}
+    for name, ours in results.items():
+        column, percent = SETS.index(name), 100 / ours.bugs
+        theirs = {
+            row: 100 * counts[column] / published.SIZES[column] for row, counts in published.TABLE_2.items()
+        }
+        panel = panels[labels[name]] = {}
+        for row in ("SR", "ST", "AT", "F³ ST+AT", "F³ AT+ST"):
+            panel[row] = percent * len(ours.table_2[row].measured.correct), theirs[row]
+        for row in ("`edit`", "F³ `edit`+ST+AT+SR", VOTE):
+            panel[row.replace("`", "")] = percent * len(ours.own[row]), None
+    beside_published(panels, "exact match, %", out)
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("work", type=click.Path(file_okay=False, path_type=Path))
+@click.option(
+    "--minutes",
+    type=click.FloatRange(0, min_open=True),
+    default=20,
+    help="CPU time for one network, at most.",
+)
+@click.option("--set", "names", type=click.Choice(SETS), multiple=True, default=SETS)
+@click.option("--split", type=click.Choice(["valid", "test"]), default="test")
+@click.option(
+    "--official",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="CodeXGLUE's folder with `small` and `medium`, to train on BFP's own split.",
+)
+@click.option("--jobs", default=1, help="Networks trained at once.")
+@click.option("--tiny", is_flag=True, help="Networks that train in seconds.")
+def main(
+    data: Path,
+    work: Path,
+    minutes: float,
+    names: tuple[str, ...],
+    split: str,
+    official: Path | None,
+    jobs: int,
+    tiny: bool,
+) -> None:
+    sets, budget, out = Sets(data), Budget(minutes, tiny), work / "papers"
+    folders = {n: out / (n + "-official" * bool(official and n in BFP) + "-tiny" * tiny) for n in names}
+    labels = {name: _LABELS[name] + "†" * (name in BFP and not official) for name in names}
+    for name, folder in folders.items():
+        if not (counted := folder / "pairs.json").exists():
+            if name in BFP and not official:
+                mine_all(work / "clones", work / "pairs", jobs=jobs)
+            write_whole(counted, json.dumps(prepare(sets, name, folder, work / "pairs", official)).encode())
+        click.echo(f"{name} trains on {counted.read_text()}", err=True)
+
+    run = Parallel(jobs, batch_size=1)
+    models = [(name, learner) for learner in SHIPPED for name in names]
+    made = run(
+        delayed(_learner)(data, name, folders[name], learner, budget, split) for name, learner in models
+    )
+    exports = dict(zip(models, made, strict=True))
+    results = {
+        n: Results(Trial(sets, n, split, {one: exports[n, one] for one in SHIPPED}), folders[n])
+        for n in names
+    }
+    tables = [make(results, list(labels.values())) for make in (table_2, own_table)]
+    _plot(results, labels, out / "fix-filter-fix.png")
+    if SMALL in names:
+        tables += [make(results[SMALL], labels[SMALL]) for make in (table_3, table_4, table_5)]
+        curves = run(delayed(unchanged.curve)(data, folders[SMALL], budget, one) for one in unchanged.CORRECT)
+        unchanged.plot(curves, out / "unchanged.png")
+    click.echo("\n".join(tables))
+    if any("†" in label for label in labels.values()):
+        click.echo("† Not like for like: trained without BFP's official split.")
+    counts = [count for one in results.values() for count in one.counts]
+    agreed = sum(count.agrees for count in counts)
+    click.echo(f"The theory predicts both the fixes and the cost in {agreed} of {len(counts)} rows.")
+
+
+if __name__ == "__main__":
+    main()

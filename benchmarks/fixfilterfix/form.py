@@ -1,0 +1,66 @@
+"""BFP's text as the Java that the learners read, and back again."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from benchmarks.fixfilterfix.brackets import needless, printed
+from bugsieve.java.source import Method
+from bugsieve.repair.validity import detach
+
+SPELLINGS = {
+    "VAR": "var{}",
+    "METHOD": "method{}",
+    "TYPE": "Type{}",
+    "STRING": '"s{}"',
+    "CHAR": "'{}'",
+    "INT": "9{:03}",
+    "FLOAT": "9{:03}.5",
+}
+"""Each kind of id, written so that the parser takes it for what it stands for."""
+IDS = {f"{kind}_{n}": spelling.format(n) for kind, spelling in SPELLINGS.items() for n in range(1, 100)}
+_PACKAGE = re.compile(r"^(?:[a-z]+\.){2,}(?=[A-Z])")
+_SPLIT = {"->": "- >", "::": ": :", "<<": "< <", ">>": "> >", ">>>": "> > >"}
+_LOST_DOT, _EXTRA_DOT = (re.compile(rf"(VAR_\d+|\. String){dot} (class|this)\b") for dot in ("", r" \."))
+_LIKE_A_CAST = re.compile(r"(?<=[^\w)] )\( (\w+ (?:\. \w+ )+)\) (?=[-+] )")
+_NO_BODY = "{ ; }"
+
+
+def simple(name: str) -> str:
+    """A dotted name as one word, without its package: `System$out$println`."""
+    return _PACKAGE.sub("", name).replace(".", "$") if name[0].isalpha() else name
+
+
+def parsed(words: Iterable[str]) -> Method | None:
+    return detach(" ".join(words).encode())
+
+
+def plain(method: Method) -> tuple[str, ...]:
+    """The tokens, without needless parentheses."""
+    dropped = needless(method)
+    return tuple(token.text for token in method.tokens if token.start not in dropped)
+
+
+def to_java(text: str) -> tuple[str, ...]:
+    """If it is no method, the parentheses stay."""
+    text = _LIKE_A_CAST.sub(r"\1", _LOST_DOT.sub(r"\1 . \2", text))
+    text = text.removesuffix(";") + _NO_BODY if text.endswith(";") else text
+    for whole, split in reversed(_SPLIT.items()):
+        text = text.replace(f" {split} ", f" {whole} ")
+    words = [IDS.get(word) or simple(word) for word in text.split()]
+    return plain(method) if (method := parsed(words)) else tuple(words)
+
+
+class Form:
+    """Knows BFP's idioms: the names and literals that it does not replace by ids."""
+
+    def __init__(self, vocabulary: Iterable[str]) -> None:
+        kept = sorted(set(vocabulary) - set(IDS), key=len)
+        self._texts = {simple(word): word for word in kept}
+        self.idioms = frozenset(self._texts)
+        self._texts |= _SPLIT | {word: name for name, word in IDS.items()}
+
+    def from_java(self, words: Sequence[str]) -> str:
+        method = parsed(words)
+        text = " ".join(self._texts.get(word, word) for word in (printed(method) if method else words))
+        text = text.removesuffix(_NO_BODY) + ";" if text.endswith(_NO_BODY) else text
+        return _EXTRA_DOT.sub(r"\1 \2", text.replace(". java.lang.String . class", ". String class"))

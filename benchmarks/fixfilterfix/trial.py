@@ -1,0 +1,113 @@
+"""One set's problems with each learner's answers, run through the product's cascade."""
+
+import pickle
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from tqdm import tqdm
+
+from benchmarks.fixfilterfix.form import to_java
+from benchmarks.fixfilterfix.sets import Problem, Sets, Words
+from bugsieve.folders import write_whole
+from bugsieve.java.diff import diff, patch
+from bugsieve.java.source import Method
+from bugsieve.repair.candidates import Candidate, Given
+from bugsieve.repair.cascade import Cascade
+from bugsieve.repair.learners.neural import NeuralLearner
+from bugsieve.repair.pool import Pool
+from bugsieve.repair.theory import Record
+from models.mining.clean import method_words
+
+Answers = list[list[Candidate]]
+"""For each problem, best first."""
+CODEBERT = "codebert"
+FILTERS = PAPER, OPTIMAL, INVALID = "paper", "optimal", "invalid"
+
+
+class Measured(NamedTuple):
+    correct: set[int]
+    cost: int
+    """How often a learner was asked."""
+
+
+def answers(problems: Sequence[Problem], folder: Path, split: str) -> Answers:
+    if not (path := folder / f"{split}.pickle").exists():
+        learner, listed = NeuralLearner(folder.name, folder), tqdm(problems, folder.name, mininterval=30)
+        write_whole(path, pickle.dumps([learner.propose(m, None) if m else [] for m, _ in listed]))
+    stored: Answers = pickle.loads(path.read_bytes())
+    return stored
+
+
+def _changes(candidates: list[Candidate]) -> list[Candidate]:
+    """Those that the learner prefers to leaving the method alone."""
+    return list(takewhile(lambda candidate: candidate.hunks, candidates))
+
+
+class Trial:
+    def __init__(self, sets: Sets, name: str, split: str, folders: Mapping[str, Path]) -> None:
+        self.problems = sets.problems(name, split)
+        self._written: Callable[[Words], str] = cache(partial(sets.written, name))
+        self.answers = {learner: answers(self.problems, folder, split) for learner, folder in folders.items()}
+        if any(row.codebert for _, row in self.problems):
+            self.answers[CODEBERT] = [
+                [Candidate(diff(method.words, to_java(row.codebert)), 1.0)] if method else []
+                for method, row in self.problems
+            ]
+        self._methods = {n: method for n, (method, _) in enumerate(self.problems) if method}
+
+    def _is_right(self, number: int, words: Words, learner: str) -> bool:
+        row = self.problems[number].row
+        return (row.codebert if learner == CODEBERT else self._written(words)) == row.fixed
+
+    def _fixed(self, learner: str, choose: Callable[[list[Candidate]], list[Candidate]]) -> set[int]:
+        chosen = ((n, one) for n in self._methods for one in choose(self.answers[learner][n])[:1])
+        return {
+            n for n, one in chosen if self._is_right(n, patch(self._methods[n].words, one.hunks), learner)
+        }
+
+    def record(self, learner: str) -> Record:
+        """Of its best answers. An input that cannot be parsed stays unchanged."""
+        unchanged = {n for n, candidates in enumerate(self.answers[learner]) if not _changes(candidates)}
+        return Record(self._fixed(learner, _changes), unchanged)
+
+    def insisting(self, learner: str) -> set[int]:
+        """What it fixes if it may not leave a method alone."""
+        return self._fixed(learner, lambda candidates: [one for one in candidates if one.hunks])
+
+    def cascade(self, order: Sequence[str], kind: str = PAPER) -> Measured:
+        correct, cost = set(), len(order) * (len(self.problems) - len(self._methods))
+        for number, method in self._methods.items():
+            outcome = self._cascade(number, order, kind).run(method, 1)
+            cost += len(outcome.trace)
+            for fix in outcome.fixes:
+                if self._is_right(number, tuple(method_words(fix.fixed.decode())), fix.learner):
+                    correct.add(number)
+        return Measured(correct, cost)
+
+    def _cascade(self, number: int, order: Sequence[str], kind: str) -> Cascade:
+        def oracle(method: Method, texts: Sequence[bytes]) -> list[str]:
+            return [
+                "" if self._is_right(number, tuple(method_words(t.decode())), "") else "wrong" for t in texts
+            ]
+
+        most = None if kind == INVALID else 1
+        learners = [Given(name, _changes(self.answers[name][number])[:most]) for name in order]
+        if kind == INVALID:  # any rater turns that filter on, and this one doubts nothing
+            return Cascade(learners, lambda inputs: np.ones(len(inputs)))
+        return Cascade(learners, None, oracle if kind == OPTIMAL else None)
+
+    def vote(self, learners: Sequence[str]) -> set[int]:
+        """What they fix if each adds its probabilities to one pool, and the likeliest change wins."""
+        correct = set()
+        for number, method in self._methods.items():
+            pool = Pool(method, validate=False)
+            for learner in learners:
+                pool.add(learner, self.answers[learner][number])
+            best = max(pool.entries, key=lambda entry: sum(entry.scores.values()), default=None)
+            if best and self._is_right(number, best.words, best.learner):
+                correct.add(number)
+        return correct

@@ -1,0 +1,90 @@
+"""Reruns Tables II to IV of SemirFL's paper. Run it again to resume."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import click
+from joblib import Parallel, delayed
+
+from benchmarks.localize import Bench
+from benchmarks.plots import beside_published
+from benchmarks.semirfl import project, published
+from benchmarks.tables import table
+from bugsieve.localize.metrics import summarize
+from bugsieve.runtime import MANIFEST
+from models.localize import examples, train
+from models.localize.reports import SEMIRFL, fold_of, newest_fifth, read_reports
+from models.mining.projects import folder_name
+
+DEFAULT = "default ranker"
+Figures = dict[str, dict[str, float]]
+"""For each ranker."""
+
+
+def _figures(data: Path, clones: Path, work: Path, name: str, minutes: float) -> Figures:
+    reports = read_reports(data, name)
+    results = project.run(reports, clones, work / "papers" / name, minutes)
+    figures = {ranker: summarize([one.placings[ranker] for one in results]) for ranker in results[0].placings}
+    bench = Bench(data, clones, work / "folds", work / "results")
+    default = bench.results(name, newest_fifth(reports), bench.default)
+    return figures | {DEFAULT: summarize([one.placings["default"] for one in default])}
+
+
+def _rows(
+    figures: Mapping[str, Figures],
+    theirs: Mapping[str, Mapping[str, Sequence[int]]],
+    measures: Sequence[str],
+    more: Sequence[str] = (),
+) -> Iterator[list[str]]:
+    for name, own in figures.items():
+        for ranker in (*theirs[name], *more):
+            beside = [f" (.{value})" for value in theirs[name].get(ranker, ())] or [""] * len(measures)
+            cells = (f"{own[ranker][measure]:.3f}".removeprefix("0") for measure in measures)
+            yield [f"{published.PROJECTS[name]}, {ranker}", *map("".join, zip(cells, beside, strict=True))]
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("work", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option(
+    "--minutes",
+    type=click.FloatRange(0, min_open=True),
+    default=20,
+    help="CPU time for one network, at most.",
+)
+@click.option("--project", "names", type=click.Choice(SEMIRFL), multiple=True, default=SEMIRFL)
+@click.option("--jobs", default=1, help="Projects run at once.")
+def main(data: Path, work: Path, minutes: float, names: tuple[str, ...], jobs: int) -> None:
+    clones = work / "clones"
+    for repo in (read_reports(data, name)[0].repo for name in names):
+        if not (clones / folder_name(repo)).is_dir():
+            raise click.ClickException(f"clone {repo} into {clones / folder_name(repo)}")
+    if folds := sorted({f for f in map(fold_of, names) if not (work / "folds" / f / MANIFEST).exists()}):
+        examples.collect_all(data, clones, work / "examples", jobs=jobs)
+        train.train(work / "examples", work / "folds", folds)
+    (work / "results").mkdir(exist_ok=True)
+    runs = Parallel(jobs, batch_size=1)(
+        delayed(_figures)(data, clones, work, name, minutes) for name in names
+    )
+    figures = dict(zip(names, runs, strict=True))
+
+    compared = _rows(figures, published.TABLES_2_AND_3, published.COMPARED, [DEFAULT])
+    click.echo(table("Tables II and III", ["", "Accuracy@1", "@5", "@10", "MAP", "MRR"], compared))
+    click.echo(
+        table(
+            "Table IV", ["", "Accuracy@1", "MAP", "MRR"], _rows(figures, published.TABLE_4, published.ABLATED)
+        )
+    )
+    panels = {
+        published.PROJECTS[name]: {
+            ranker: (100 * own[ranker]["accuracy@1"], theirs[ranker][0] / 10 if ranker in theirs else None)
+            for ranker in (*theirs, DEFAULT)
+        }
+        for name, own in figures.items()
+        for theirs in [{**published.TABLES_2_AND_3[name], **published.TABLE_4[name]}]
+    }
+    beside_published(panels, "Accuracy@1, %", work / "papers" / "semirfl.png")
+
+
+if __name__ == "__main__":
+    main()

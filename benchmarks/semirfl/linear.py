@@ -1,0 +1,42 @@
+"""BugLocator and Learning to Rank: each is a weighted sum of its signals."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from sklearn.svm import LinearSVC
+
+from benchmarks.semirfl.lessons import Rows
+from bugsieve.arrays import Floats, best
+
+Scorer = Callable[[Floats], Floats]
+_PAIRS = 100
+"""For each report."""
+
+
+def bug_locator(lessons: Sequence[Rows]) -> Scorer:
+    """With the share of the similar reports that gives the best MRR (Zhou et al., 2012)."""
+
+    def merit(share: float) -> float:
+        orders = (fixed[best(inputs @ [1 - share, share], len(fixed))] for inputs, fixed in lessons)
+        return sum(1 / (1 + int(order.argmax())) for order in orders if order.any())
+
+    share = max(np.linspace(0, 1, 21).tolist(), key=merit)
+    return lambda inputs: inputs @ np.array([1 - share, share])
+
+
+def learning_to_rank(lessons: Sequence[Rows]) -> Scorer:
+    """A ranking SVM on signals that are scaled to their range in training (Ye et al., 2014)."""
+    random = np.random.default_rng(0)
+    scale = np.max([inputs.max(0) for inputs, _ in lessons], 0) + 1e-9
+    differences = np.vstack(
+        [
+            random.choice(inputs[fixed], _PAIRS) - random.choice(inputs[~fixed], _PAIRS)
+            for inputs, fixed in lessons
+            if 0 < fixed.sum() < len(fixed)
+        ]
+    )
+    signs = np.resize([1, -1], len(differences))
+    weights = (
+        LinearSVC(fit_intercept=False, dual=False).fit(differences / scale * signs[:, None], signs).coef_[0]
+    )
+    return lambda inputs: np.minimum(inputs / scale, 1) @ weights

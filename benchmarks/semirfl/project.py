@@ -1,0 +1,69 @@
+"""Trains every ranker on one project's older reports, and tests them on its newest fifth."""
+
+import sys
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from pathlib import Path
+
+from benchmarks.judging import Result, judged
+from benchmarks.semirfl.lessons import NETWORKS, Lesson, lessons
+from benchmarks.semirfl.linear import bug_locator, learning_to_rank
+from benchmarks.semirfl.signals import Archive, bug_locator_inputs, learning_to_rank_inputs, without
+from bugsieve.arrays import Ints, best
+from bugsieve.localize.evidence import Evidence
+from bugsieve.localize.metrics import placing
+from bugsieve.localize.semirfl import RERANKED, SemirFL
+from bugsieve.localize.snapshot import Snapshot
+from bugsieve.runtime import MANIFEST
+from export.semirfl import export
+from models.localize.reports import Labelled, newest_fifth
+from models.semirfl.train import fit, word_vectors
+
+Order = Callable[[Evidence], Ints]
+"""Every file, best first."""
+EPOCHS = 3
+
+
+def _networks(learned: Sequence[Lesson], folder: Path, minutes: float) -> None:
+    words = cache(lambda: word_vectors([lesson.examples["NP-CNN"] for lesson in learned]))
+    for name in NETWORKS:
+        if not (folder / name / MANIFEST).exists():
+            examples, checkpoint = [lesson.examples[name] for lesson in learned], folder / f"{name}.pt"
+            fit({folder.parent.name: examples}, words, checkpoint, EPOCHS, minutes=minutes)
+            export(checkpoint, folder / name)
+
+
+def _by_network(ranker: SemirFL, removed: Sequence[str], evidence: Evidence) -> Ints:
+    shortlist = ranker.shortlist_of(evidence, without(evidence, removed))
+    return shortlist.order(best(shortlist.score(shortlist.inputs), len(shortlist.files)), len(shortlist.rest))
+
+
+def _orders(learned: Sequence[Lesson], folder: Path) -> dict[str, Order]:
+    pairs, sixes = zip(*(lesson.linear for lesson in learned if lesson.linear), strict=True)
+    locator, svm = bug_locator(pairs), learning_to_rank(sixes)
+    orders: dict[str, Order] = {
+        "BugLocator": lambda evidence: best(locator(bug_locator_inputs(evidence)), sys.maxsize),
+        "Learning to Rank": lambda evidence: best(svm(learning_to_rank_inputs(evidence)), sys.maxsize),
+        "SemirFL-sem": partial(_by_network, SemirFL(folder / "SemirFL", cnns=False), ()),
+    }
+    for name, removed in NETWORKS.items():
+        ranker = SemirFL(folder / name, reranked=sys.maxsize if name == "NP-CNN" else RERANKED)
+        orders[name] = partial(_by_network, ranker, removed)
+    return orders
+
+
+def run(reports: list[Labelled], clones: Path, work: Path, minutes: float) -> list[Result]:
+    """Each budget has its own models and results."""
+    (folder := work / f"{minutes:g}-minutes").mkdir(parents=True, exist_ok=True)
+    learned = list(lessons(reports, clones, work))
+    _networks(learned, folder, minutes)
+    orders, archive = _orders(learned, folder), Archive(reports)
+
+    def judge(report: Labelled, snapshot: Snapshot) -> Result:
+        evidence, paths = archive.evidence(report, snapshot), snapshot.files.paths
+        placings = {
+            name: placing(order(evidence), paths, report.fixed_files) for name, order in orders.items()
+        }
+        return Result(report.id, placings)
+
+    return judged(newest_fifth(reports), clones, folder / "results.jsonl", judge)

@@ -1,0 +1,72 @@
+"""The signals as the papers define them: their history is the earlier reports, and not commit messages."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bugsieve.arrays import Floats, best, maxima, relative, totals
+from bugsieve.localize.evidence import Evidence
+from bugsieve.localize.postings import Postings, documents_of, entries, terms_of
+from bugsieve.localize.query import build_query
+from bugsieve.localize.report import parse_report
+from bugsieve.localize.semirfl import SIGNALS, signal_inputs
+from bugsieve.localize.snapshot import Snapshot
+from bugsieve.localize.terms import words_of
+from models.localize.reports import Labelled
+
+TEXTUAL, *METADATA = SIGNALS
+SIMILAR_BUGS = "similar.bugs"
+_DAYS_A_MONTH = 30.4
+_FILES_WITH_METHODS = 300
+
+
+class Archive:
+    """A project's reports. One counts for another only if its fix is among the other's ancestors."""
+
+    def __init__(self, reports: Sequence[Labelled]) -> None:
+        self._fixes = [report.fix_commit for report in reports]
+        self._titles = [words_of(report.summary.encode()).tobytes() for report in reports]
+        self._texts = [words_of(report.text.encode()).tobytes() for report in reports]
+
+    def evidence(self, report: Labelled, snapshot: Snapshot) -> Evidence:
+        """The product's, with the archive behind the signals of history."""
+        evidence = Evidence(snapshot, build_query(parse_report(report.text)))
+        past, size, words = snapshot.past, len(snapshot.files.paths), evidence.query.words
+        commits = past.numbers(self._fixes)
+        earlier = np.flatnonzero(commits >= 0)
+        commits = commits[earlier]
+        files, fixers = past.changes_of(commits)
+
+        titles = Postings.of_texts([self._titles[number] for number in earlier]).words
+        titled, places = past.changes_of(commits[documents_of(titles)])
+        summaries = Postings(entries(terms_of(titles)[places], titled), size)
+        texts = Postings.of_texts([self._texts[number] for number in earlier])
+        shares = texts.match(words.ids).cosine(words.counts) / past.sizes[commits]
+        evidence.everywhere |= {
+            "fixed.recency": maxima(files, 1 / (past.days[commits[fixers]] + 1), size),
+            "often.fixes": totals(files, None, size),
+            "similar.filtering": summaries.match(words.ids).rvsm(words.counts),
+            SIMILAR_BUGS: totals(files, shares[fixers], size),
+        }
+        return evidence
+
+
+def without(evidence: Evidence, removed: Sequence[str]) -> Floats:
+    """SemirFL's inputs for every file, with some signals set to zero."""
+    return np.where([name in removed for name in 2 * SIGNALS], 0, signal_inputs(evidence))
+
+
+def bug_locator_inputs(evidence: Evidence) -> Floats:
+    """For every file: rVSM, and the likeness of the reports that it was fixed for."""
+    return relative(np.column_stack([evidence.everywhere[TEXTUAL], evidence.everywhere[SIMILAR_BUGS]]))
+
+
+def learning_to_rank_inputs(evidence: Evidence) -> Floats:
+    """For every file: its cosine, its best method, and the four of metadata, with recency in months."""
+    signals = evidence.everywhere
+    cosine = evidence.text.words.cosine(evidence.query.words.counts)
+    nearest, methods = best(cosine, _FILES_WITH_METHODS), np.zeros(len(cosine))
+    methods[nearest] = evidence.methods_of(nearest).signals["method.prose"]
+    days = 1 / np.maximum(signals["fixed.recency"], 1e-9) - 1
+    recency = 1 / (days // _DAYS_A_MONTH + 1)
+    return np.column_stack([cosine, methods, recency, *(signals[name] for name in METADATA[1:])])

@@ -1,0 +1,31 @@
+"""How far a training run has got: the time that it has used, and its checkpoint on disk."""
+
+import io
+from pathlib import Path
+from time import process_time
+from typing import Any
+
+import torch
+
+from bugsieve.folders import write_whole
+
+
+class Clock:
+    """Counts CPU time, over all the sittings of a run. Without `minutes` there is no end to it."""
+
+    def __init__(self, minutes: float | None, spent: float = 0.0) -> None:
+        self._limit, self._origin = 60 * (minutes or float("inf")), process_time() - spent
+
+    @property
+    def seconds(self) -> float:
+        return process_time() - self._origin
+
+    @property
+    def share(self) -> float:
+        """Of the minutes, that is used up."""
+        return self.seconds / self._limit
+
+
+def store(path: Path, checkpoint: dict[str, Any]) -> None:
+    torch.save(checkpoint, data := io.BytesIO())
+    write_whole(path, data.getvalue())

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.fixfilterfix.form import IDS
-from benchmarks.fixfilterfix.sets import ABSTRACT, MEDIUM, REAL, SMALL
+from benchmarks.fixfilterfix.sets import ABSTRACT, BFP, MEDIUM, REAL, SMALL
 from bugsieve.java.windows import Vocabulary
 from bugsieve.runtime import MANIFEST
 from export.learner import export
@@ -15,11 +15,13 @@ from models.repair.examples import choose_vocabulary
 from models.repair.settings import LEARNERS, Settings, tiny
 from models.repair.train import train
 
-_SHARES = {"edit": 1.0, "st": 0.5, "at": 0.5, "sr": 0.3}
-_SET_SHARES = {SMALL: 1.0, MEDIUM: 1.0, REAL: 0.5, ABSTRACT: 0.4}
+_SHARES = {"edit": 1.0, "st": 0.8, "at": 0.8, "sr": 0.5}
+_SET_SHARES = {SMALL: 0.6, MEDIUM: 0.9, REAL: 0.25, ABSTRACT: 0.25}
 """With `_SHARES`, the part of the budget that each model gets."""
 _WORDS = {"edit": 5000, "st": 1500, "at": 1500, "sr": 1500}
 """At most. Only real code has so many."""
+_NOISE = 0.1
+"""CodRep goes without: its split is random, so it rewards learning the fixes by heart."""
 _MOST_STEPS, _TINY_STEPS = 100_000, 80
 
 
@@ -50,6 +52,7 @@ def learn(name: str, data: Path, learner: str, budget: Budget) -> Path:
     checkpoint, out = data / f"{learner}.pt", data / f"{learner}-{minutes:g}"
     if not (out / MANIFEST).exists():
         start = None if budget.is_tiny else checkpoints.SHIPPED / f"{learner}.pt"
-        train(data, checkpoint, budget.settings(learner), start, vocabulary(data, learner), minutes)
+        settings = replace(budget.settings(learner), noise=_NOISE * (name in BFP))
+        train(data, checkpoint, settings, start, vocabulary(data, learner), minutes)
         export(checkpoint, out)
     return out

@@ -21,7 +21,7 @@ from models.semirfl.train import fit, word_vectors
 
 Order = Callable[[Evidence], Ints]
 """Every file, best first."""
-EPOCHS = 3
+EPOCHS = 2
 
 
 def _networks(learned: Sequence[Lesson], folder: Path, minutes: float) -> None:

@@ -22,10 +22,25 @@ class _Convolutions(nn.Module):
         self.sizes = list(maps)
         self.kernels = nn.ModuleList(nn.Linear(size * width, count) for size, count in maps.items())
 
+    def _maps(self, rows: Tensor) -> list[Tensor]:
+        width, padded = rows.shape[-1], functional.pad(rows, (0, 0, 0, max(self.sizes) - 1))
+        spans = torch.cat([padded[..., by : by + rows.shape[-2], :] for by in range(max(self.sizes))], -1)
+        return [
+            kernel(spans[..., : size * width]) for kernel, size in zip(self.kernels, self.sizes, strict=True)
+        ]
+
     def forward(self, rows: Tensor) -> Tensor:
-        shifted = [functional.pad(rows, (0, 0, 0, by))[..., by:, :] for by in range(max(self.sizes))]
-        spans = (torch.cat(shifted[:size], -1) for size in self.sizes)
-        return torch.cat([kernel(span) for kernel, span in zip(self.kernels, spans, strict=True)], -1).relu()
+        return torch.cat(self._maps(rows), -1).relu()
+
+    def pooled(self, rows: Tensor, present: Tensor) -> Tensor:
+        """The largest output of the rows that are present. Pooling first trains several times faster."""
+        absent = torch.where(present, 0.0, -1e4)[..., None]
+        return torch.cat([_largest(one + absent.to(one.dtype)) for one in self._maps(rows)], -1).relu()
+
+
+def _largest(rows: Tensor) -> Tensor:
+    """Along the second axis. The gradient of `amax` is slow."""
+    return rows.max(1).values
 
 
 def _gains(places: int, half: float) -> nn.Parameter:
@@ -57,15 +72,14 @@ class Network(nn.Module):
 
     def report(self, ids: Tensor) -> Tensor:
         maps: Tensor = self.report_words(self.words(ids)) * (ids > 0)[..., None]
-        return (maps * self.report_gains).amax(1)
+        return _largest(maps * self.report_gains)
 
     def source(self, ids: Tensor) -> Tensor:
         """For files of statements of words."""
-        words = self.statement_words(self.words(ids.reshape(-1, STATEMENT_WORDS))) * (ids > 0).reshape(
-            -1, STATEMENT_WORDS, 1
-        )
-        maps: Tensor = self.statements(words.amax(1).reshape(ids.shape[0], -1, _MAPS)) * (ids[..., :1] > 0)
-        return (maps * self.statement_gains[: ids.shape[1]]).amax(1)
+        flat = ids.reshape(-1, STATEMENT_WORDS)
+        statements = self.statement_words.pooled(self.words(flat), flat > 0)
+        maps: Tensor = self.statements(statements.reshape(ids.shape[0], -1, _MAPS)) * (ids[..., :1] > 0)
+        return _largest(maps * self.statement_gains[: ids.shape[1]])
 
     def match(self, report: Tensor, sources: Tensor) -> Tensor:
         """The semantic score of each report's files."""

@@ -22,7 +22,7 @@ from models.semirfl.examples import Example, read_examples
 from models.semirfl.network import Network
 
 WIDTH = 64
-_BATCH, _NEGATIVES, _POSITIVES = 8, 10, 2
+_BATCH, _NEGATIVES, _POSITIVES, _GROUP = 8, 10, 2, 12
 
 
 def word_vectors(examples: Sequence[Example]) -> tuple[Ints, Tensor]:
@@ -74,14 +74,21 @@ def _train_plain(network: Network, examples: Sequence[Example], random: np.rando
     network.plain.requires_grad_(False)
 
 
+def _sources(network: Network, files: Sequence[Ints]) -> Tensor:
+    """A few of like length at a time, which spares padding and fits the CPU's cache."""
+    order = np.argsort([len(statements) for statements in files])
+    groups = np.array_split(order, -(-len(files) // _GROUP))
+    return torch.cat([network.source(_padded([files[n] for n in group])) for group in groups])[
+        order.argsort()
+    ]
+
+
 def scores(
     network: Network, vocabulary: Ints, batch: Sequence[Example], places: Sequence[Sequence[int]]
 ) -> tuple[Tensor, Tensor]:
     """Without the CNNs and with them, for equally many files of each report."""
     rows = [unpack(example.statements[n]) for example, own in zip(batch, places, strict=True) for n in own]
-    sources = network.source(
-        _padded([word_ids(vocabulary, row).reshape(-1, STATEMENT_WORDS) for row in rows])
-    )
+    sources = _sources(network, [word_ids(vocabulary, row).reshape(-1, STATEMENT_WORDS) for row in rows])
     reports = network.report(_padded([word_ids(vocabulary, example.report) for example in batch]))
     meaning = network.match(reports.float(), sources.float().reshape(len(batch), len(places[0]), -1))
     return network.fuse(_padded([e.inputs[list(own)] for e, own in zip(batch, places, strict=True)]), meaning)

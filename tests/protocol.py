@@ -4,6 +4,7 @@ import re
 import sys
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcMethodNotFound
 from pytest_lsp import client_capabilities
 
 SERVER = [sys.executable, "-m", "bugsieve", "serve", "--stdio"]
@@ -15,13 +16,19 @@ class Editor:
 
     def __init__(self, client):
         self.client, self.version, self.text, self.uri, self.applied = client, 0, "", "", []
+        self.can_ask = True
         # lsprotocol would read a code action that has a command as a bare command.
         converter = client.protocol._converter
         converter.register_structure_hook(
             types.Command | types.CodeAction, lambda data, _: converter.structure(data, types.CodeAction)
         )
         client.feature(types.WORKSPACE_APPLY_EDIT)(lambda params: self._apply(params))
-        client.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)(lambda params: None)
+        client.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)(lambda params: self._ask())
+
+    def _ask(self):
+        if not self.can_ask:
+            self.client.report_server_error = lambda *_: None  # it would fail the test
+            raise JsonRpcMethodNotFound
 
     def _apply(self, params):
         self.applied += params.edit.document_changes

@@ -203,3 +203,13 @@ def test_a_malformed_request_is_answered_and_the_server_ends_with_its_input():
     )
     answer = json.loads(ended.stdout.partition(b"\r\n\r\n")[2])
     assert (ended.returncode, answer["id"], answer["error"]["code"]) == (0, 7, -32602)
+
+
+async def test_an_editor_that_cannot_ask_is_told_the_suspects_and_shown_the_first(editor, shop):
+    editor.can_ask = False
+    await editor.start(shop.root)
+    await editor.localize("Warehouse.restock adds too much", offer=True)
+    while not editor.client.shown_documents:
+        await asyncio.sleep(0.01)
+    assert editor.client.shown_documents[0].uri.endswith("/Warehouse.java")
+    assert editor.client.messages[-1].message.startswith("Suspects: Warehouse.java ")

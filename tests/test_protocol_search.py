@@ -32,6 +32,7 @@ async def test_a_failing_test_leads_to_a_file_that_is_not_open(editor, project):
     assert action.title == "Fix failing test"
     best = (await editor.run(action))["fixes"][0]
     assert best["detail"] == "Prices.highest: passes 3 tests"
+    assert [edit[-1].strip("=") for edit in best["application"]["edits"]] == [">"]
     assert project.git("status", "--porcelain") == ""
 
     await editor.client.workspace_execute_command_async(

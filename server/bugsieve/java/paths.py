@@ -11,10 +11,16 @@ _GENERATED = re.compile(
     rb"|^\W*(?i:(?:this (?:file|code|class) (?:is|was) )?(?:auto-?|automatically )?generated (?:by|from))\b",
     re.MULTILINE,
 )
+_TEST_AFFIX = re.compile(r"^Test(?=[A-Z])|(?:Integration|Unit)?(?:Tests?|TestCase|IT)$")
 
 
 def is_test(path: str) -> bool:
     return bool(_TEST.search(path.rpartition("src/main/")[2].replace("java/it/", "")))
+
+
+def subject_name(test: str) -> str:
+    """The class that a test class is named after."""
+    return _TEST_AFFIX.sub("", test)
 
 
 def is_generated(data: bytes) -> bool:

@@ -1,18 +1,14 @@
 """What the paths of a project's Java files say: classes, packages and tests."""
 
-import re
 from functools import lru_cache
 
 import numpy as np
 
 from bugsieve.arrays import Flags, Ints
-from bugsieve.java.paths import is_test
+from bugsieve.java.paths import is_test, subject_name
 from bugsieve.localize.documents import supertype_term
 from bugsieve.localize.postings import Postings
 from bugsieve.localize.terms import name_term, packed_terms
-
-_TEST_AFFIX = re.compile(r"^Test(?=[A-Z])|(?:Integration|Unit)?(?:Tests?|TestCase|IT)$")
-
 
 Traits = tuple[bool, bytes, bytes, int, int]
 """Whether it is a test, the terms of its name and of its folder, and its terms as a name and a supertype."""
@@ -64,5 +60,5 @@ class Files:
 
     def tested_by(self, file: int) -> list[int]:
         """The classes that a test is named after."""
-        subject = _TEST_AFFIX.sub("", self.names[file]) if self.is_test[file] else ""
+        subject = subject_name(self.names[file]) if self.is_test[file] else ""
         return [other for other in self.named.get(subject.lower(), ()) if other != file]

@@ -59,7 +59,7 @@ async def offer(session: Session, applier: Applier, answer: Answer) -> None:
     text = f"{'Fixes' if answer.fixes else 'No fix'} for {answer.name}" + f": {answer.summary}" * bool(
         answer.summary
     )
-    if (
-        number := await session.choose(text, [f"{fix.label} ({fix.detail})" for fix in answer.fixes])
-    ) is not None:
+    titles = [f"{fix.label} ({fix.detail})" for fix in answer.fixes]
+    instead = "see the method's code actions" * bool(titles)
+    if (number := await session.choose(text, titles, instead)) is not None:
         await applier.apply(answer.fixes[number].application)

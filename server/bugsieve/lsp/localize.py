@@ -61,7 +61,8 @@ class Localizer:
     async def _offer(self, files: list[dict[str, Any]]) -> None:
         """For editors without a tree of ours."""
         titles = (f"{file['path']}: {'; '.join(file['reasons'][:1])}" for file in files)
-        if (number := await self._session.choose("Suspects", list(titles))) is not None:
+        names = ", ".join(f"{Path(file['path']).name} {file['score']:.0%}" for file in files)
+        if (number := await self._session.choose("Suspects", list(titles), names, 0)) is not None:
             line = next((method["line"] for method in files[number]["methods"]), 1) - 1
             place = types.Range(types.Position(line, 0), types.Position(line, 0))
             shown = types.ShowDocumentParams(files[number]["uri"], take_focus=True, selection=place)

@@ -8,8 +8,7 @@ import msgspec
 
 from bugsieve.cancelling import Progress
 from bugsieve.errors import InputError
-from bugsieve.java.diff import shared_start
-from bugsieve.java.edits import TextEdit
+from bugsieve.java.edits import TextEdit, apply
 from bugsieve.java.projects import build_root, test_name
 from bugsieve.java.source import Source
 from bugsieve.lsp.analysis import Analysis
@@ -20,6 +19,7 @@ from bugsieve.lsp.positions import Positions, as_opened
 from bugsieve.lsp.progress import Token, own_token, with_progress
 from bugsieve.lsp.session import Session, path_of
 from bugsieve.lsp.work import Worker, in_background
+from bugsieve.repair.outcomes import Fix
 from bugsieve.repair.testing.search import Found, Searched
 from bugsieve.repair.testing.session import Tests, find_fix
 from bugsieve.repair.testing.subjects import tests_of
@@ -39,6 +39,15 @@ class Question(Subject, rename="camel"):
     junit: list[str] = []
     command: str = ""
     work_done_token: Token = None
+
+
+def _recoded(fix: Fix, method: str) -> Fix:
+    """From a file with one byte for each character, to the method as the editor shows it."""
+    edits = [
+        TextEdit(len(method[:start].encode()), len(method[:end].encode()), as_opened(new))
+        for start, end, new in fix.edits
+    ]
+    return replace(fix, fixed=apply(method.encode(), edits), edits=edits)
 
 
 class Repairs:
@@ -106,10 +115,7 @@ class Repairs:
         analysis = Analysis(uris.get(target.path, target.path.as_uri()), source, positions, asked.repairer)
         for fix in outcome.fixes:
             if shown.data != method.data:
-                fixed = as_opened(fix.fixed)
-                head = shared_start(shown.data.decode(), fixed.decode())
-                kept = len(shown.data.decode()[:head].encode())
-                fix = replace(fix, fixed=fixed, edits=[TextEdit(kept, len(shown.data), fixed[kept:])])
+                fix = _recoded(fix, shown.data.decode())
             yield suggestion(analysis, shown, fix, f"{target.path.stem}.{method.name}")
 
     async def _repair_and_offer(self, question: Question) -> Answer:

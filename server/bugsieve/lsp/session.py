@@ -3,7 +3,6 @@
 import functools
 import logging
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
@@ -80,14 +79,25 @@ class Session(LanguageServer):
             self._warned.add(text)
             self.warn(text)
 
-    async def choose(self, text: str, titles: Sequence[str]) -> int | None:
-        """The number of the one that the user picks in a message."""
+    async def choose(
+        self, text: str, titles: Sequence[str], instead: str, default: int | None = None
+    ) -> int | None:
+        """The number of the one that the user picks in a message.
+
+        An editor that cannot ask, such as Helix, is told `instead`, and the answer is `default`.
+        """
         items = [types.MessageActionItem(f"{number}. {title}") for number, title in enumerate(titles, 1)]
-        with suppress(JsonRpcException):
-            request = types.ShowMessageRequestParams(types.MessageType.Info, unlinked(text), items)
-            if (chosen := await self.window_show_message_request_async(request)) in items:
-                return items.index(chosen)
-        return None
+        request = types.ShowMessageRequestParams(types.MessageType.Info, unlinked(text), items)
+        try:
+            chosen = await self.window_show_message_request_async(request)
+        except JsonRpcException:
+            self.window_show_message(
+                types.ShowMessageParams(
+                    types.MessageType.Info, unlinked(f"{text}: {instead}" if instead else text)
+                )
+            )
+            return default
+        return items.index(chosen) if chosen in items else None
 
     def report_server_error(self, error: Exception, source: Any) -> None:
         """To the log alone: nobody is helped by a pop-up."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from bugsieve.cancelling import go_on
 from bugsieve.errors import InputError
 from bugsieve.history.trees import working_files
-from bugsieve.java.paths import is_generated, is_test
+from bugsieve.java.paths import is_generated, is_test, subject_name
 from bugsieve.java.projects import class_name, test_name
 from bugsieve.java.source import Source
 from bugsieve.repair.testing.runner import Test
@@ -21,10 +21,6 @@ _NAMESAKE, _NAMED, _USED = 1.0, 0.3, 0.1
 """How suspicious a file is if the test is named after it, if it names it, and if it only reaches it."""
 
 
-def _subject_name(test: Path) -> str:
-    return re.sub(r"^Test|(?:Tests?|TestCase|IT)$", "", test.stem)
-
-
 def tests_of(path: Path, root: Path) -> list[str]:
     """The test classes that are named after a file, and then those that mention it most."""
     mention, found = re.compile(rb"\b%b\b" % re.escape(os.fsencode(path.stem))), []
@@ -34,7 +30,7 @@ def tests_of(path: Path, root: Path) -> list[str]:
         go_on()
         with suppress(OSError, InputError):
             data = test.read_bytes()
-            count = len(mention.findall(data)) + 1000 * (_subject_name(test) == path.stem)
+            count = len(mention.findall(data)) + 1000 * (subject_name(test.stem) == path.stem)
             source = Source(data) if count else None
             if source and any(test_name(test, method) for method in source.methods):
                 found.append((-count, class_name(test, source)))
@@ -85,7 +81,7 @@ class Subjects:
         """Those that its imports and its package can mean."""
         text = self.read(test).data.decode(errors="replace")
         weights = {}
-        for word in dict.fromkeys([_subject_name(test), *re.findall(r"\b[A-Z]\w*", text)]):
+        for word in dict.fromkeys([subject_name(test.stem), *re.findall(r"\b[A-Z]\w*", text)]):
             for path in self._by_name.get(word, ()):
                 if path.parent.name == test.parent.name or re.search(
                     rf"\b{re.escape(path.parent.name)}\.(?:{word}\b|\*)", text

@@ -156,7 +156,7 @@ def test_without_python_one_error_gives_the_remedy(vsix, library, tmp_path):
     with workbench(vsix, library, tmp_path, settings={"bugsieve.python": str(tmp_path / "none")}) as editor:
         editor.open_file("LateFees.java")
         errors = editor.page.locator(".notification-toast", has=editor.page.locator(".codicon-error"))
-        expect(errors).to_contain_text("Install Python 3.11 or newer")
+        expect(errors).to_contain_text("Install Python 3.11 to 3.14")
         expect(errors).to_have_count(1)
 
 

@@ -15,7 +15,7 @@ from models.repair.examples import choose_vocabulary
 from models.repair.settings import LEARNERS, Settings, tiny
 from models.repair.train import train
 
-_SHARES = {"edit": 1.0, "st": 0.8, "at": 0.8, "sr": 0.5}
+_SHARES = {"edit": 1.0, "st": 0.7, "at": 0.7, "sr": 0.4}
 _SET_SHARES = {SMALL: 0.6, MEDIUM: 0.9, REAL: 0.25, ABSTRACT: 0.25}
 """With `_SHARES`, the part of the budget that each model gets."""
 _WORDS = {"edit": 5000, "st": 1500, "at": 1500, "sr": 1500}

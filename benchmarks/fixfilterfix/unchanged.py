@@ -26,7 +26,7 @@ Curve = list[tuple[int, float]]
 CORRECT = 0.0, LEARNERS["st"].unchanged
 """The share of training examples that need no fix: in the paper, and in the product."""
 _METHODS = 200
-_SHARE = 0.2
+_SHARE = 0.15
 """Of the budget, for each curve."""
 
 

@@ -9,13 +9,14 @@ import * as vscode from "vscode";
 const PROBE_MS = 15_000;
 const INSTALL_MS = 15 * 60_000;
 const WINDOWS = process.platform === "win32";
+/** Known versions come first, since onnxruntime may have no build for the newest Python. */
 const NAMES = [
-  "python3",
-  "python",
   "python3.14",
   "python3.13",
   "python3.12",
   "python3.11",
+  "python3",
+  "python",
   ...(WINDOWS ? ["py"] : []),
 ];
 const IS_USABLE = "import sys, ensurepip, venv; sys.exit(sys.version_info < (3, 11))";
@@ -90,7 +91,7 @@ export class Environment {
     }
     const lack = chosen ? `${chosen} is not a usable Python` : "no usable Python was found";
     throw new Error(
-      `${lack}. Install Python 3.11 or newer, with its venv module, or set bugsieve.python to one.`,
+      `${lack}. Install Python 3.11 to 3.14, with its venv module, or set bugsieve.python to one.`,
     );
   }
 
@@ -117,7 +118,8 @@ export class Environment {
     } catch (error) {
       this.log.error(String(error));
       throw new Error(
-        "its libraries could not be installed. Check pip's access to the network, then retry.",
+        "its libraries could not be installed. Check pip's access to the network, " +
+          "or set bugsieve.python to a Python from 3.11 to 3.14.",
         { cause: error },
       );
     } finally {

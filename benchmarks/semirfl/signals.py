@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import expit
 
 from bugsieve.arrays import Floats, best, maxima, relative, totals
 from bugsieve.localize.evidence import Evidence
@@ -56,15 +57,25 @@ def without(evidence: Evidence, removed: Sequence[str]) -> Floats:
     return np.where([name in removed for name in 2 * SIGNALS], 0, signal_inputs(evidence))
 
 
+def _cosine(evidence: Evidence) -> Floats:
+    return evidence.text.words.cosine(evidence.query.words.counts)
+
+
 def bug_locator_inputs(evidence: Evidence) -> Floats:
-    """For every file: rVSM, and the likeness of the reports that it was fixed for."""
-    return relative(np.column_stack([evidence.everywhere[TEXTUAL], evidence.everywhere[SIMILAR_BUGS]]))
+    """For every file: rVSM, and the likeness of the reports that it was fixed for.
+
+    The length factor is the released tool's, which favours long files far more than the papers' formula.
+    """
+    lengths = evidence.snapshot.content.lengths
+    low, high = max(lengths.mean() - 3 * lengths.std(), 0), lengths.mean() + 3 * lengths.std() + 1e-9
+    factor = expit(6 * np.maximum(lengths - low, 0) / (high - low))
+    return relative(np.column_stack([factor * _cosine(evidence), evidence.everywhere[SIMILAR_BUGS]]))
 
 
 def learning_to_rank_inputs(evidence: Evidence) -> Floats:
     """For every file: its cosine, its best method, and the four of metadata, with recency in months."""
     signals = evidence.everywhere
-    cosine = evidence.text.words.cosine(evidence.query.words.counts)
+    cosine = _cosine(evidence)
     nearest, methods = best(cosine, _FILES_WITH_METHODS), np.zeros(len(cosine))
     methods[nearest] = evidence.methods_of(nearest).signals["method.prose"]
     days = 1 / np.maximum(signals["fixed.recency"], 1e-9) - 1

@@ -3,9 +3,11 @@
 import json
 import lzma
 import re
+from dataclasses import replace
 from random import Random
 
 import pytest
+from click import ClickException
 from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -15,6 +17,7 @@ from benchmarks.fixfilterfix.__main__ import main as fix_filter_fix
 from benchmarks.fixfilterfix.abstraction import Abstraction
 from benchmarks.fixfilterfix.cropping import cropped
 from benchmarks.fixfilterfix.form import Form, parsed, to_java
+from benchmarks.fixfilterfix.learners import Budget
 from benchmarks.fixfilterfix.lessons import prepare
 from benchmarks.fixfilterfix.sets import SMALL, Sets
 from benchmarks.semirfl.__main__ import main as semirfl
@@ -25,6 +28,8 @@ from bugsieve.repair.theory import Record
 from models.localize.reports import read_reports
 from models.mining.fixes import read_fixes
 from models.mining.pairs import Pair, write_pairs
+from models.repair import checkpoints
+from models.repair.train import train
 
 NAMES = "id name key path size index count data item list node text".split()
 IDIOMS = [*NAMES, "0", "1", "get", "length", "java.lang.String", "java.lang.System.out.println"]
@@ -145,7 +150,34 @@ def test_the_official_split_replaces_the_substitutes(repair_data, tmp_path):
     assert prepare(Sets(repair_data), SMALL, tmp_path / "out", tmp_path, tmp_path) == {"own": 1}
 
 
+def refusal(command, *arguments):
+    result = CliRunner().invoke(command, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 1
+    return result.stderr.splitlines()[-1]
+
+
+def test_missing_inputs_are_named(repair_data, labelled, tmp_path):
+    assert "nothing was mined" in refusal(fix_filter_fix, repair_data, tmp_path)
+    assert "vocabulary.txt: no such file" in refusal(fix_filter_fix, tmp_path, tmp_path)
+    assert "clone team/things into" in refusal(semirfl, labelled, tmp_path, "--project", "tomcat")
+    assert "swt.jsonl.xz: no such file" in refusal(semirfl, labelled, tmp_path, "--project", "swt")
+
+
+def test_a_smaller_budget_is_not_served_by_a_longer_run(repair_data, tmp_path):
+    prepare(Sets(repair_data), "codrep-real", tmp_path, tmp_path, None)
+    settings = replace(Budget(1, is_tiny=True).settings("st"), steps=1)
+    network = train(tmp_path, tmp_path / "st.pt", settings)
+    checkpoints.save(tmp_path / "st.pt", network, seconds=600)
+    with pytest.raises(ClickException, match="more than 2 minutes"):
+        train(tmp_path, tmp_path / "st.pt", settings, minutes=2)
+
+
 def test_fix_filter_fix_runs_and_resumes(repair_data, tmp_path):
+    method = "void check(int total) {{ if (total {} limit) stop(); }}"
+    (tmp_path / "pairs").mkdir()
+    write_pairs(
+        tmp_path / "pairs/a+b.jsonl.gz", [Pair("", "", "", "", *map(method.format, (">", ">=")), "", 1)]
+    )
     arguments = repair_data, tmp_path, "--tiny", "--set", SMALL, "--set", "codrep-abstract"
     output = run(fix_filter_fix, *arguments)
     assert [f"Table {n}" in output for n in (2, 3, 4, 5)] == [True] * 4

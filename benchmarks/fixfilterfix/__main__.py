@@ -57,6 +57,7 @@ def _plot(results: dict[str, Results], labels: dict[str, str], out: Path) -> Non
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="CodeXGLUE's folder with `small` and `medium`, to train on BFP's own split.",
 )
+@click.option("--clone-from", "origin", metavar="URL", help="Clone what is missing from URL/owner/name.")
 @click.option("--jobs", default=1, help="Networks trained at once.")
 @click.option("--tiny", is_flag=True, help="Networks that train in seconds.")
 def main(
@@ -66,6 +67,7 @@ def main(
     names: tuple[str, ...],
     split: str,
     official: Path | None,
+    origin: str | None,
     jobs: int,
     tiny: bool,
 ) -> None:
@@ -75,7 +77,7 @@ def main(
     for name, folder in folders.items():
         if not (counted := folder / "pairs.json").exists():
             if name in BFP and not official:
-                mine_all(work / "clones", work / "pairs", jobs=jobs)
+                mine_all(work / "clones", work / "pairs", jobs=jobs, origin=origin)
             write_whole(counted, json.dumps(prepare(sets, name, folder, work / "pairs", official)).encode())
         click.echo(f"{name} trains on {counted.read_text()}", err=True)
 

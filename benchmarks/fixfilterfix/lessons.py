@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from random import Random
 
+import click
 from tqdm import tqdm
 
 from benchmarks.fixfilterfix.abstraction import Abstraction
@@ -55,6 +56,10 @@ def _anew(pairs: Iterable[tuple[Words, Words] | None], idioms: frozenset[str]) -
 def _mined(folder: Path, idioms: frozenset[str], cache: Path) -> Pairs:
     """All that mining found: BFP also holds the changes to logging and modifiers that cleaning drops."""
     if not cache.exists():
+        if not any(folder.glob("*.jsonl.gz")):
+            raise click.ClickException(
+                "nothing was mined: fill WORK/clones, or pass --clone-from or --official"
+            )
         common = set(_NAME.findall(" ".join(idioms)))
         found = [
             _abstracted(pair.buggy, pair.fixed, idioms)

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+import click
 import msgspec
 
 from benchmarks.fixfilterfix.abstraction import Abstraction
@@ -39,13 +40,16 @@ class Sets:
 
     @cached_property
     def form(self) -> Form:
-        lines = (
-            line for p in self._folder.glob("bfp-*-vocabulary.txt") for line in p.read_text().splitlines()
-        )
+        lines = (line for name in BFP for line in self._read(f"{name}-vocabulary.txt").decode().splitlines())
         return Form(line.split()[0] for line in lines)
 
+    def _read(self, file: str) -> bytes:
+        if not (path := self._folder / file).is_file():
+            raise click.ClickException(f"{path}: no such file")
+        return path.read_bytes()
+
     def rows(self, file: str) -> list[Row]:
-        data = lzma.decompress((self._folder / f"{file}.jsonl.xz").read_bytes())
+        data = lzma.decompress(self._read(f"{file}.jsonl.xz"))
         return msgspec.json.Decoder(Row).decode_lines(data)
 
     def _split(self, name: str, split: str) -> list[Row]:

@@ -1,6 +1,6 @@
 """Reruns Tables II to IV of SemirFL's paper. Run it again to resume."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import click
@@ -13,12 +13,20 @@ from benchmarks.tables import table
 from bugsieve.localize.metrics import summarize
 from bugsieve.runtime import MANIFEST
 from models.localize import examples, train
+from models.localize.drills import DRILLED
 from models.localize.reports import SEMIRFL, fold_of, newest_fifth, read_reports
-from models.mining.projects import folder_name
+from models.mining.projects import clone, folder_name
 
 DEFAULT = "default ranker"
 Figures = dict[str, dict[str, float]]
 """For each ranker."""
+
+
+def _repositories(data: Path, names: Iterable[str]) -> set[str]:
+    try:
+        return {report.repo for name in names for report in read_reports(data, name)}
+    except FileNotFoundError as error:
+        raise click.ClickException(f"{error.filename}: no such file") from None
 
 
 def _figures(data: Path, clones: Path, work: Path, name: str, minutes: float) -> Figures:
@@ -45,7 +53,7 @@ def _rows(
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.argument("work", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("work", type=click.Path(file_okay=False, path_type=Path))
 @click.option(
     "--minutes",
     type=click.FloatRange(0, min_open=True),
@@ -53,13 +61,23 @@ def _rows(
     help="CPU time for one network, at most.",
 )
 @click.option("--project", "names", type=click.Choice(SEMIRFL), multiple=True, default=SEMIRFL)
+@click.option("--clone-from", "origin", metavar="URL", help="Clone what is missing from URL/owner/name.")
 @click.option("--jobs", default=1, help="Projects run at once.")
-def main(data: Path, work: Path, minutes: float, names: tuple[str, ...], jobs: int) -> None:
+def main(
+    data: Path, work: Path, minutes: float, names: tuple[str, ...], origin: str | None, jobs: int
+) -> None:
     clones = work / "clones"
-    for repo in (read_reports(data, name)[0].repo for name in names):
-        if not (clones / folder_name(repo)).is_dir():
-            raise click.ClickException(f"clone {repo} into {clones / folder_name(repo)}")
-    if folds := sorted({f for f in map(fold_of, names) if not (work / "folds" / f / MANIFEST).exists()}):
+    folds = sorted({fold for fold in map(fold_of, names) if not (work / "folds" / fold / MANIFEST).exists()})
+    needed = _repositories(data, names)
+    others = [path.name.removesuffix(".jsonl.xz") for path in data.glob("*.jsonl.xz")]
+    for repo in sorted(needed.union(_repositories(data, others), DRILLED) if folds else needed):
+        if origin:
+            clone(origin, repo, clones)
+        if repo in needed and not (clones / folder_name(repo)).is_dir():
+            raise click.ClickException(
+                f"clone {repo} into {clones / folder_name(repo)}, or pass --clone-from"
+            )
+    if folds:
         examples.collect_all(data, clones, work / "examples", jobs=jobs)
         train.train(work / "examples", work / "folds", folds)
     (work / "results").mkdir(exist_ok=True)

@@ -16,7 +16,7 @@ from models.localize.reports import Labelled
 from models.mining.projects import find_clone, folder_name, read_projects
 
 DRILLS = "drills"
-_PROJECTS = (
+DRILLED = (
     *(
         "apache/jmeter",
         "apache/openjpa",
@@ -67,7 +67,7 @@ def _clues(texts: dict[str, str]) -> Iterator[dict[str, set[str]]]:
 def drills(clones: Path) -> list[Labelled]:
     made, dice = [], random.Random(0)
     for project in read_projects():
-        if project.name not in _PROJECTS or not (clones / folder_name(project.name)).is_dir():
+        if project.name not in DRILLED or not (clones / folder_name(project.name)).is_dir():
             continue
         repository = find_clone(clones, project.name)
         tree = CommitTree(repository, is_indexed)

@@ -26,6 +26,8 @@ from models.repair.settings import LEARNERS, Settings, tiny
 
 _CHECK_EVERY = 500
 _VALIDATION_BATCHES = 32
+_OVERRUN = 30
+"""Seconds that the last step and its validation may add to a budget."""
 
 
 def _optimizers(network: Network) -> list[torch.optim.Optimizer]:
@@ -94,6 +96,8 @@ def train(
         network, stored = checkpoints.load(out)
         if network.settings != settings:
             raise click.ClickException(f"{out} was begun with other settings")
+        if minutes and stored["seconds"] > 60 * minutes + _OVERRUN:
+            raise click.ClickException(f"{out} has already had more than {minutes:g} minutes")
     average = deepcopy(network.to(device).train()).eval().requires_grad_(False)
     network.load_state_dict(stored.get("trained", network.state_dict()))
     optimizers = _optimizers(network)

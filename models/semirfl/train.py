@@ -22,6 +22,7 @@ from models.semirfl.examples import Example, read_examples
 from models.semirfl.network import Network
 
 WIDTH = 64
+_RATE = 5e-4
 _BATCH, _NEGATIVES, _POSITIVES, _GROUP = 8, 10, 2, 12
 
 
@@ -138,7 +139,6 @@ def fit(
     epochs: int,
     tuning: Sequence[Example] = (),
     minutes: float | None = None,
-    rate: float = 5e-4,
 ) -> None:
     """`words` gives the result of `word_vectors`. The CNNs stop early once `minutes` of CPU time are used."""
     examples = [
@@ -161,7 +161,7 @@ def fit(
         for step, batch in enumerate(tqdm(_batches(examples, _BATCH, random), total=steps, mininterval=30)):
             if (share := max((epoch + step / steps) / epochs, clock.share)) >= 1:
                 break
-            optimizer.param_groups[0]["lr"] = rate * (1 - share)
+            optimizer.param_groups[0]["lr"] = _RATE * (1 - share)
             _loss(network, vocabulary, batch, random).backward()  # type: ignore[no-untyped-call]
             optimizer.step()
             optimizer.zero_grad()

@@ -69,5 +69,5 @@ def plot(curves: list[Curve], out: Path) -> None:
             label=label,
         )
     axes.set(xscale="log", xlabel="training steps", ylabel="unchanged, %")
-    axes.legend(frameon=False)
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
     figure.savefig(out, dpi=100)

@@ -15,6 +15,7 @@ from benchmarks.fixfilterfix.trial import Trial, answers
 from benchmarks.plots import beside_published
 from bugsieve.folders import write_whole
 from bugsieve.repair.candidates import SHIPPED
+from models import options
 from models.mining.mine import mine_all
 
 _LABELS = dict(zip(SETS, ("BFP small", "BFP medium", "CodRep real", "CodRep abstract"), strict=True))
@@ -44,12 +45,7 @@ def _plot(results: dict[str, Results], labels: dict[str, str], out: Path) -> Non
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("work", type=click.Path(file_okay=False, path_type=Path))
-@click.option(
-    "--minutes",
-    type=click.FloatRange(0, min_open=True),
-    default=20,
-    help="CPU time for one network, at most.",
-)
+@options.budget
 @click.option("--set", "names", type=click.Choice(SETS), multiple=True, default=SETS)
 @click.option("--split", type=click.Choice(["valid", "test"]), default="test")
 @click.option(
@@ -57,7 +53,7 @@ def _plot(results: dict[str, Results], labels: dict[str, str], out: Path) -> Non
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="CodeXGLUE's folder with `small` and `medium`, to train on BFP's own split.",
 )
-@click.option("--clone-from", "origin", metavar="URL", help="Clone what is missing from URL/owner/name.")
+@options.clone_from
 @click.option("--jobs", default=1, help="Networks trained at once.")
 @click.option("--tiny", is_flag=True, help="Networks that train in seconds.")
 def main(

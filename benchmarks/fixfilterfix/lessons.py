@@ -21,7 +21,7 @@ from models.mining.clean import HUNK_GAP
 from models.mining.fixes import Fix, write_fixes
 from models.mining.pairs import HOLE, Pair, read_pairs
 from models.mining.projects import write_projects
-from models.mining.rules import abstract_key
+from models.mining.rules import ANNOTATION, abstract_key
 
 Pairs = list[tuple[Words, Words]]
 OWN, CROPPED, REVIEWED, MINED = "own", "cropped", "reviewed", "mined"
@@ -31,7 +31,6 @@ _LONGEST = {SMALL: 46, MEDIUM: 94}
 """In tokens without needless parentheses."""
 _CROPS = 3
 _MINED_CHARACTERS = 2500
-_ANNOTATION = re.compile(r"@ \S+ (?:\( [^()]*\) )?")
 _COMMENT, _NAME = re.compile(r"(?s:/\*.*?\*/)|//.*"), re.compile(r"\w+")
 
 
@@ -43,7 +42,7 @@ def _abstracted(buggy: str, fixed: str, idioms: frozenset[str]) -> tuple[Words, 
     pair = (abstraction := Abstraction(idioms)).pair(before, after)
     if abstraction.brings_ids:
         return None
-    old, new = (parsed([_ANNOTATION.sub("", " ".join(words))]) for words in pair)
+    old, new = (parsed([ANNOTATION.sub("", " ".join(words))]) for words in pair)
     return (plain(old), plain(new)) if old and new else None
 
 

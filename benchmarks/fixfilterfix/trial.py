@@ -25,7 +25,7 @@ from models.mining.clean import method_words
 Answers = list[list[Candidate]]
 """For each problem, best first."""
 CODEBERT = "codebert"
-FILTERS = PAPER, OPTIMAL, INVALID = "paper", "optimal", "invalid"
+PAPER, OPTIMAL, INVALID = "paper", "optimal", "invalid"
 
 
 class Measured(NamedTuple):

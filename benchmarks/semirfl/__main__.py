@@ -12,6 +12,7 @@ from benchmarks.semirfl import project, published
 from benchmarks.tables import table
 from bugsieve.localize.metrics import summarize
 from bugsieve.runtime import MANIFEST
+from models import options
 from models.localize import examples, train
 from models.localize.drills import DRILLED
 from models.localize.reports import SEMIRFL, fold_of, newest_fifth, read_reports
@@ -54,14 +55,9 @@ def _rows(
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("work", type=click.Path(file_okay=False, path_type=Path))
-@click.option(
-    "--minutes",
-    type=click.FloatRange(0, min_open=True),
-    default=20,
-    help="CPU time for one network, at most.",
-)
+@options.budget
 @click.option("--project", "names", type=click.Choice(SEMIRFL), multiple=True, default=SEMIRFL)
-@click.option("--clone-from", "origin", metavar="URL", help="Clone what is missing from URL/owner/name.")
+@options.clone_from
 @click.option("--jobs", default=1, help="Projects run at once.")
 def main(
     data: Path, work: Path, minutes: float, names: tuple[str, ...], origin: str | None, jobs: int

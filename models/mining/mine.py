@@ -11,6 +11,7 @@ from bugsieve.history.git import Repository
 from bugsieve.java.parser import encode
 from bugsieve.java.paths import is_generated, is_test
 from bugsieve.java.source import Method, Source
+from models import options
 from models.mining.pairs import MAX_METHOD_BYTES, Pair, changed_methods, skeleton, write_pairs
 from models.mining.projects import PROJECTS, Project, clone, find_clone, folder_name, read_projects
 
@@ -86,7 +87,7 @@ def mine_all(
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--projects", type=click.Path(exists=True, path_type=Path), default=PROJECTS)
 @click.option("--jobs", default=1, help="Repositories mined at once.")
-@click.option("--clone-from", "origin", metavar="URL", help="Clone what is missing from URL/owner/name.")
+@options.clone_from
 def main(clones: Path, out: Path, projects: Path, jobs: int, origin: str | None) -> None:
     mine_all(clones, out, projects, jobs, origin)
 

@@ -17,7 +17,7 @@ _LOGGING = re.compile(
     rf"|fine\w*|print\w*|[vdiwe])|\w+ \. printStackTrace|log|debug) \( [^;{{}}]*; "
 )
 _LOG_GUARD = re.compile(rf"if \( {_LOGGER} \. is\w+ \( [^(){{}};]*\) \) (?:{{ }} )?")
-_ANNOTATION = re.compile(r"@ [\w$]+ (?:\. [\w$]+ )*(?:\( [^()]*\) )?")
+ANNOTATION = re.compile(r"@ [\w$]+ (?:\. [\w$]+ )*(?:\( [^()]*\) )?")
 _TYPE_ARGUMENTS = re.compile(r"(?<=\w )< (?:(?:[A-Z?][\w$]*|extends|super|[,.\[\]]) )*> ")
 _QUALIFIER = re.compile(r"(?<![\w.] )\b(?:java|javax|org|com|net|io) \. (?:[a-z]\w* \. )*(?=[A-Z])")
 _DECORATION = re.compile(r"\b(?:final|public|protected|private) ")
@@ -34,7 +34,7 @@ def _text(words: Words) -> str:
 
 
 def _bare(text: str) -> str:
-    for pattern in (_ANNOTATION, _QUALIFIER, _TYPE_ARGUMENTS, _TYPE_ARGUMENTS, _DECORATION):
+    for pattern in (ANNOTATION, _QUALIFIER, _TYPE_ARGUMENTS, _TYPE_ARGUMENTS, _DECORATION):
         text = pattern.sub("", text)
     return _BRACED_STATEMENT.sub(r"\1", text)
 
@@ -69,7 +69,7 @@ def edit_key(buggy: Words, hunks: Sequence[Hunk]) -> bytes:
 
 def abstract_key(words: Words, idioms: Collection[str]) -> bytes:
     """Equal for a method and its form in BFP, which qualifies names and adds parentheses."""
-    text = _ANNOTATION.sub("", _text(words))
+    text = ANNOTATION.sub("", _text(words))
     numbers: dict[str, int] = {}
     shape: list[str | int] = []
     for word in _QUALIFIER.sub("", text).split():

@@ -8,12 +8,12 @@ from time import process_time
 import click
 import torch
 
+from bugsieve.inference.runtime import WEIGHTS
 from bugsieve.java.windows import cut
-from bugsieve.repair.beam import search
 from bugsieve.repair.candidates import SHIPPED
-from bugsieve.repair.learners.neural import BEAM, Exported
-from bugsieve.repair.outputs import OUTPUTS
-from bugsieve.runtime import WEIGHTS
+from bugsieve.repair.learners.neural.beam import search
+from bugsieve.repair.learners.neural.learner import BEAM, Exported
+from bugsieve.repair.learners.neural.outputs import OUTPUTS
 from models.mining.fixes import read_fixes
 from models.repair import checkpoints, eager
 from models.repair.proposals import sample

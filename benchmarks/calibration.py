@@ -9,11 +9,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from bugsieve.arrays import Floats
+from bugsieve.inference.runtime import WEIGHTS
 from bugsieve.repair.candidates import LM, Learner
 from bugsieve.repair.cascade import Cascade
-from bugsieve.repair.confidence import Confidence
-from bugsieve.repair.installed import language_learner
-from bugsieve.runtime import WEIGHTS
+from bugsieve.repair.filters.confidence import Confidence
+from bugsieve.repair.learners.installed import language_learner
 from models.mining.clean import method_words
 from models.repair.calibrate import held_out, is_reachable
 from models.repair.judgement import stratified

@@ -7,11 +7,11 @@ from random import Random
 
 import click
 
-from bugsieve.decoding import to_text
+from bugsieve.java.jvm.process import Jvm
 from bugsieve.java.source import Source
-from bugsieve.repair.jvm.process import Jvm
 from bugsieve.repair.repairer import Repairer
-from bugsieve.settings import Settings, UserSettings
+from bugsieve.workspace.decoding import to_text
+from bugsieve.workspace.settings import Settings, UserSettings
 
 
 @click.command(help=__doc__)
@@ -37,7 +37,7 @@ def main(sources: Path, classpath: str, methods: int) -> None:
         method = dice.choice(listed)
         counts["methods"] += 1
         for label, user in (("with a JDK", UserSettings()), ("without", UserSettings(compile=False))):
-            for fix in Repairer(Settings()).asked(user, path).run(method, 5).fixes:
+            for fix in Repairer(Settings()).build_cascade(user, path).run(method, 5).fixes:
                 found = errors(path, method.file_with(fix.fixed))
                 counts.update({f"offered {label}": 1, f"compile {label}": not found})
                 if found and user.compile:

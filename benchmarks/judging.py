@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 from tqdm import tqdm
 
+from bugsieve.localize.index.snapshot import Snapshot
 from bugsieve.localize.metrics import Placing
-from bugsieve.localize.snapshot import Snapshot
 from models.localize.reports import Labelled, replay
 
 

@@ -11,8 +11,8 @@ from statistics import median
 from time import perf_counter
 
 from benchmarks.client import Client
-from bugsieve.decoding import to_text
 from bugsieve.java.source import Method, Source
+from bugsieve.workspace.decoding import to_text
 
 _WARMING = 2
 

@@ -10,13 +10,13 @@ from statistics import fmean
 import click
 
 from benchmarks.judging import Result, judged
+from bugsieve.inference.runtime import MANIFEST, WEIGHTS
+from bugsieve.localize.index.snapshot import Snapshot
 from bugsieve.localize.metrics import Placing, bm25_order, placing, summarize
-from bugsieve.localize.rankers import DefaultRanker, Ranker
+from bugsieve.localize.rankers.default import DefaultRanker, Ranker
+from bugsieve.localize.rankers.semirfl import SemirFL
 from bugsieve.localize.report import parse_report
-from bugsieve.localize.semirfl import SemirFL
-from bugsieve.localize.snapshot import Snapshot
 from bugsieve.localize.suspects import Ranking
-from bugsieve.runtime import MANIFEST, WEIGHTS
 from models.localize.reports import (
     GENLOC,
     GITHUB,

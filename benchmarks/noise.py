@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from bugsieve.repair.repairer import Repairer
-from bugsieve.settings import Settings
+from bugsieve.workspace.settings import Settings
 from models.mining.clean import method_words
 from models.mining.fixes import read_fixes
 from models.mining.projects import folder_name, read_projects

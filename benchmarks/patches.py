@@ -18,7 +18,7 @@ import click
 from tqdm import tqdm
 
 from benchmarks.bugs import Bug, humaneval
-from bugsieve.folders import write_whole
+from bugsieve.workspace.folders import write_whole
 from models.mining.clean import method_words
 
 LABELS = Path(__file__).with_name("patches.tsv")

@@ -7,18 +7,18 @@ from statistics import fmean
 
 import click
 
+from benchmarks.theory import Record, best_order, predict
+from bugsieve.inference.runtime import WEIGHTS
 from bugsieve.java.diff import patch
-from bugsieve.repair.candidates import MUTATE, Given
+from bugsieve.repair.candidates import MUTATE, PrecomputedLearner
 from bugsieve.repair.cascade import Cascade
-from bugsieve.repair.confidence import Confidence
+from bugsieve.repair.filters.confidence import Confidence
 from bugsieve.repair.outcomes import Verdict
-from bugsieve.repair.theory import Record, best_order, predict
-from bugsieve.runtime import WEIGHTS
 from models.mining.clean import method_words
 from models.mining.fixes import read_fixes
 from models.repair.proposals import Case, cases, record, sample, shipped
 
-Proposals = Sequence[dict[str, Given]]
+Proposals = Sequence[dict[str, PrecomputedLearner]]
 
 
 def _cascade(listed: Sequence[Case], proposals: Proposals, names: Sequence[str]) -> dict[str, float]:

@@ -17,8 +17,8 @@ import psutil
 
 from benchmarks.client import Client
 from benchmarks.latency import suggestion_times
-from bugsieve.decoding import to_text
 from bugsieve.java.paths import is_generated
+from bugsieve.workspace.decoding import to_text
 
 REPORT = "Session expires too early\n\nAfter a restart a persisted session is invalid before its timeout."
 _BUGSIEVE = (sys.executable, "-m", "bugsieve")

@@ -8,14 +8,14 @@ from pathlib import Path
 import click
 
 from benchmarks.bugs import Bug, defects4j, humaneval
-from bugsieve.repair.candidates import LM, Given, Learner, hint_of
+from bugsieve.inference.runtime import WEIGHTS
+from bugsieve.java.jvm.checker import checker_for
+from bugsieve.repair.candidates import LM, Learner, PrecomputedLearner, hint_of
 from bugsieve.repair.cascade import Cascade
-from bugsieve.repair.confidence import Confidence
-from bugsieve.repair.installed import language_learner
-from bugsieve.repair.jvm.checker import checker_for
+from bugsieve.repair.filters.confidence import Confidence
+from bugsieve.repair.learners.installed import language_learner
 from bugsieve.repair.learners.mutate import MutateLearner
 from bugsieve.repair.learners.pattern import PatternLearner
-from bugsieve.runtime import WEIGHTS
 from models.mining.clean import method_words
 from models.repair.calibrate import is_reachable
 from models.repair.proposals import Case, record, record_one, remembered, shipped, version
@@ -38,7 +38,7 @@ def _measure(bugs: Sequence[Bug], top: int, hinted: bool, model: Path, cache: Pa
     listed, stamp = [case for _, case in pairs], version(WEIGHTS / "mutate")
     ranks, recorded = remembered(listed, cache / f"ranks-{stamp}", _rank), record(listed, shipped(), cache)
     for case, own in zip(listed, recorded, strict=True):
-        own["pattern"] = Given("pattern", PatternLearner().propose(case.method, case.hint))
+        own["pattern"] = PrecomputedLearner("pattern", PatternLearner().propose(case.method, case.hint))
     # A fix that no learner thinks of is a miss whatever the language model says, so it need not run there.
     hopeful = [n for n, case in enumerate(listed) if ranks[n] is not None or is_reachable(case, recorded[n])]
     folder = cache / f"{LM}-{version(model, WEIGHTS / 'mutate', WEIGHTS / 'rounds')}"

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from bugsieve.history.commits import read_commits
-from bugsieve.history.git import Repository
+from bugsieve.workspace.commits import read_commits
+from bugsieve.workspace.git import Repository
 
 
 @click.command(help=__doc__)

@@ -12,14 +12,14 @@ import numpy as np
 import torch
 
 from bugsieve.arrays import Floats
+from bugsieve.inference.runtime import write_model
 from bugsieve.java.diff import Hunk
 from bugsieve.java.features import describe
 from bugsieve.java.source import Source
 from bugsieve.java.windows import INPUT_FORMAT, Window, cut, spans
-from bugsieve.repair.beam import Decoder
-from bugsieve.repair.learners.neural import DECODER, ENCODER, WORDS, Exported
-from bugsieve.repair.outputs import OUTPUTS
-from bugsieve.runtime import write_model
+from bugsieve.repair.learners.neural.beam import Decoder
+from bugsieve.repair.learners.neural.learner import DECODER, ENCODER, WORDS, Exported
+from bugsieve.repair.learners.neural.outputs import OUTPUTS
 from export.graphs import quantize, trace
 from models.repair import checkpoints
 from models.repair.eager import read

@@ -6,8 +6,8 @@ from typing import Any
 import click
 import torch
 
-from bugsieve.localize.rankers import FILES, INPUT_FORMAT, METHODS
-from bugsieve.runtime import Graph, write_model
+from bugsieve.inference.runtime import Graph, write_model
+from bugsieve.localize.rankers.default import FILES, INPUT_FORMAT, METHODS
 from export.graphs import from_sklearn, largest_difference, trace
 from models.localize.network import Network
 

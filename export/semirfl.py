@@ -8,8 +8,8 @@ import click
 import torch
 from torch import Tensor
 
-from bugsieve.localize import semirfl
-from bugsieve.runtime import Graph, write_model
+from bugsieve.inference.runtime import Graph, write_model
+from bugsieve.localize.rankers import semirfl
 from export.graphs import largest_difference, trace
 from models.semirfl.network import Network
 from models.semirfl.train import load

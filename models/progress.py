@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from bugsieve.folders import write_whole
+from bugsieve.workspace.folders import write_whole
 
 
 class Clock:

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from bugsieve.repair.testing.keeper import MARK
+from bugsieve.execution.keeper import MARK
 from support import needs
 
 JARS = Path("/usr/share/java")

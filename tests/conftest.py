@@ -13,7 +13,7 @@ from hypothesis import settings
 from pytest_lsp import ClientServerConfig, LanguageClient
 
 from bugsieve.cli.main import main
-from bugsieve.repair.jvm.process import helper_classes, jdk
+from bugsieve.java.jvm.process import helper_classes, jdk
 from labelled import write_reports
 from protocol import SERVER, Editor
 from support import Project
@@ -119,3 +119,19 @@ def editor(client):
 @pytest.fixture(scope="module")
 def labelled(tmp_path_factory):
     return write_reports(tmp_path_factory.mktemp("labelled"))
+
+
+@pytest.fixture
+def report(tmp_path):
+    (path := tmp_path / "report.txt").write_text("Fix rounding of voucher discounts in subtotal")
+    return path
+
+
+@pytest.fixture
+def ranking(cli, report):
+    def run(root):
+        ran = cli("localize", report, "--repo", root, "--json")
+        assert ran.status == 0, ran.err
+        return [(file["path"], file["score"]) for file in ran.json["files"]]
+
+    return run

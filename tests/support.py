@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from bugsieve.java.source import Source
 ROOT = Path(__file__).parents[1]
 EXAMPLE = ROOT / "examples" / "library"
 START, DAY = 1_600_000_000, 86_400
+BUG = "int sum(int[] all) { int n = 0; for (int i = 0; i <= all.length; i++) n += all[i]; return n; }"
 
 SHOP = {
     "src/main/java/shop/cart/Cart.java": """package shop.cart;
@@ -116,3 +118,8 @@ class Project:
         self.touch("Fix rounding of voucher discounts", shop_path("Cart"))
         self.touch("Add a remember-me box", shop_path("Session"))
         return self
+
+
+def start(*args, **options):
+    command = [sys.executable, "-m", "bugsieve", *map(str, args)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)

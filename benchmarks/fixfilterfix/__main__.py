@@ -8,13 +8,13 @@ from joblib import Parallel, delayed
 
 from benchmarks.fixfilterfix import published, unchanged
 from benchmarks.fixfilterfix.learners import Budget, learn
-from benchmarks.fixfilterfix.lessons import prepare
 from benchmarks.fixfilterfix.results import VOTE, Results, own_table, table_2, table_3, table_4, table_5
 from benchmarks.fixfilterfix.sets import BFP, SETS, SMALL, Sets
+from benchmarks.fixfilterfix.training_data import prepare
 from benchmarks.fixfilterfix.trial import Trial, answers
 from benchmarks.plots import beside_published
-from bugsieve.folders import write_whole
 from bugsieve.repair.candidates import SHIPPED
+from bugsieve.workspace.folders import write_whole
 from models import options
 from models.mining.mine import mine_all
 

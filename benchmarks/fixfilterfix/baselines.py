@@ -4,7 +4,7 @@ from random import Random
 from typing import NamedTuple
 
 from benchmarks.fixfilterfix.trial import Measured
-from bugsieve.repair.theory import Prediction, Record, predict
+from benchmarks.theory import Prediction, Record, predict
 
 
 class Baseline(NamedTuple):

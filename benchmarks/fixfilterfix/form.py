@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from benchmarks.fixfilterfix.brackets import needless, printed
-from bugsieve.java.source import Method
-from bugsieve.repair.validity import detach
+from bugsieve.java.source import Method, detach
 
 SPELLINGS = {
     "VAR": "var{}",

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from benchmarks.fixfilterfix.form import IDS
 from benchmarks.fixfilterfix.sets import ABSTRACT, BFP, MEDIUM, REAL, SMALL
+from bugsieve.inference.runtime import MANIFEST
 from bugsieve.java.windows import Vocabulary
-from bugsieve.runtime import MANIFEST
 from export.learner import export
 from models.mining.fixes import read_fixes
 from models.repair import checkpoints

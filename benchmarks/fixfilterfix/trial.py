@@ -12,14 +12,14 @@ from tqdm import tqdm
 
 from benchmarks.fixfilterfix.form import to_java
 from benchmarks.fixfilterfix.sets import Problem, Sets, Words
-from bugsieve.folders import write_whole
+from benchmarks.theory import Record
 from bugsieve.java.diff import diff, patch
 from bugsieve.java.source import Method
-from bugsieve.repair.candidates import Candidate, Given
+from bugsieve.repair.candidates import Candidate, PrecomputedLearner
 from bugsieve.repair.cascade import Cascade
-from bugsieve.repair.learners.neural import NeuralLearner
+from bugsieve.repair.learners.neural.learner import NeuralLearner
 from bugsieve.repair.pool import Pool
-from bugsieve.repair.theory import Record
+from bugsieve.workspace.folders import write_whole
 from models.mining.clean import method_words
 
 Answers = list[list[Candidate]]
@@ -95,7 +95,7 @@ class Trial:
             ]
 
         most = None if kind == INVALID else 1
-        learners = [Given(name, _changes(self.answers[name][number])[:most]) for name in order]
+        learners = [PrecomputedLearner(name, _changes(self.answers[name][number])[:most]) for name in order]
         if kind == INVALID:  # any rater turns that filter on, and this one doubts nothing
             return Cascade(learners, lambda inputs: np.ones(len(inputs)))
         return Cascade(learners, None, oracle if kind == OPTIMAL else None)

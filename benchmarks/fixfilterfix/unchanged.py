@@ -8,13 +8,13 @@ from matplotlib.figure import Figure
 
 from benchmarks.fixfilterfix.learners import Budget, vocabulary
 from benchmarks.fixfilterfix.sets import SMALL, Sets
-from bugsieve.folders import write_whole
 from bugsieve.java.features import describe
 from bugsieve.java.source import Method
 from bugsieve.java.windows import cut, spans
-from bugsieve.repair.beam import search
-from bugsieve.repair.learners.neural import BEAM
-from bugsieve.repair.outputs import Tokens
+from bugsieve.repair.learners.neural.beam import search
+from bugsieve.repair.learners.neural.learner import BEAM
+from bugsieve.repair.learners.neural.outputs import Tokens
+from bugsieve.workspace.folders import write_whole
 from models.repair import checkpoints
 from models.repair.eager import read
 from models.repair.network import Network

@@ -10,12 +10,12 @@ from benchmarks.localize import Bench
 from benchmarks.plots import beside_published
 from benchmarks.semirfl import project, published
 from benchmarks.tables import table
+from bugsieve.inference.runtime import MANIFEST
 from bugsieve.localize.metrics import summarize
-from bugsieve.runtime import MANIFEST
 from models import options
 from models.localize import examples, train
-from models.localize.drills import DRILLED
 from models.localize.reports import SEMIRFL, fold_of, newest_fifth, read_reports
+from models.localize.synthetic_reports import DRILLED
 from models.mining.projects import clone, folder_name
 
 DEFAULT = "default ranker"

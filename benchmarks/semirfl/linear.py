@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from sklearn.svm import LinearSVC
 
-from benchmarks.semirfl.lessons import Rows
+from benchmarks.semirfl.training_data import Rows
 from bugsieve.arrays import Floats, best
 
 Scorer = Callable[[Floats], Floats]

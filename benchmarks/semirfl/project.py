@@ -6,15 +6,15 @@ from functools import cache, partial
 from pathlib import Path
 
 from benchmarks.judging import Result, judged
-from benchmarks.semirfl.lessons import NETWORKS, Lesson, lessons
 from benchmarks.semirfl.linear import bug_locator, learning_to_rank
 from benchmarks.semirfl.signals import Archive, bug_locator_inputs, learning_to_rank_inputs, without
+from benchmarks.semirfl.training_data import NETWORKS, Lesson, lessons
 from bugsieve.arrays import Ints, best
+from bugsieve.inference.runtime import MANIFEST
 from bugsieve.localize.evidence import Evidence
+from bugsieve.localize.index.snapshot import Snapshot
 from bugsieve.localize.metrics import placing
-from bugsieve.localize.semirfl import RERANKED, SemirFL
-from bugsieve.localize.snapshot import Snapshot
-from bugsieve.runtime import MANIFEST
+from bugsieve.localize.rankers.semirfl import RERANKED, SemirFL
 from export.semirfl import export
 from models.localize.reports import Labelled, newest_fifth
 from models.semirfl.train import fit, word_vectors

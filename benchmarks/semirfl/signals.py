@@ -7,12 +7,12 @@ from scipy.special import expit
 
 from bugsieve.arrays import Floats, best, maxima, relative, totals
 from bugsieve.localize.evidence import Evidence
-from bugsieve.localize.postings import Postings, documents_of, entries, terms_of
+from bugsieve.localize.index.postings import Postings, documents_of, entries, terms_of
+from bugsieve.localize.index.snapshot import Snapshot
+from bugsieve.localize.index.terms import words_of
 from bugsieve.localize.query import build_query
+from bugsieve.localize.rankers.semirfl import SIGNALS, signal_inputs
 from bugsieve.localize.report import parse_report
-from bugsieve.localize.semirfl import SIGNALS, signal_inputs
-from bugsieve.localize.snapshot import Snapshot
-from bugsieve.localize.terms import words_of
 from models.localize.reports import Labelled
 
 TEXTUAL, *METADATA = SIGNALS

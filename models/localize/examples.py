@@ -9,11 +9,10 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from bugsieve.arrays import Flags, Floats, Ints, owners
-from bugsieve.folders import write_whole
 from bugsieve.localize.evidence import SHORTLIST, Evidence
 from bugsieve.localize.query import build_query
 from bugsieve.localize.report import parse_report
-from models.localize.drills import DRILLS, drills
+from bugsieve.workspace.folders import write_whole
 from models.localize.reports import (
     GENLOC,
     GITHUB,
@@ -26,6 +25,7 @@ from models.localize.reports import (
     replay,
     uncounted,
 )
+from models.localize.synthetic_reports import DRILLS, drills
 
 _FILES_WITH_METHODS = 3
 _LIMIT = 1200

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import msgspec
 
-from bugsieve.history.git import run
 from bugsieve.java.source import Source
-from bugsieve.localize.index import Index
-from bugsieve.localize.snapshot import Snapshot
+from bugsieve.localize.index.indexer import Index
+from bugsieve.localize.index.snapshot import Snapshot
+from bugsieve.workspace.git import run
 from models.mining.projects import find_clone, folder_name
 
 GENLOC = ("aspectj-fulltext", "birt", "eclipse-ui", "jdt-ui", "swt", "tomcat-fulltext")

@@ -10,9 +10,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from bugsieve.arrays import Flags, Floats
-from bugsieve.localize.rankers import inputs_of
+from bugsieve.inference.runtime import MANIFEST
+from bugsieve.localize.rankers.default import inputs_of
 from bugsieve.localize.signals.history import ACTIVITY, SIMILAR
-from bugsieve.runtime import MANIFEST
 from export.ranker import export
 from models.localize.examples import Examples
 from models.localize.listwise import listwise_loss

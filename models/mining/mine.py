@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 from joblib import Parallel, delayed
 
-from bugsieve.history.commits import Change, Commit, read_commits
-from bugsieve.history.git import Repository
 from bugsieve.java.parser import encode
 from bugsieve.java.paths import is_generated, is_test
 from bugsieve.java.source import Method, Source
+from bugsieve.workspace.commits import Change, Commit, read_commits
+from bugsieve.workspace.git import Repository
 from models import options
 from models.mining.pairs import MAX_METHOD_BYTES, Pair, changed_methods, skeleton, write_pairs
 from models.mining.projects import PROJECTS, Project, clone, find_clone, folder_name, read_projects

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from bugsieve.errors import InputError
-from bugsieve.history.git import Repository
+from bugsieve.workspace.git import Repository
 from models.mining.clean import write_clean
 from models.mining.mine import mine, pairs_file
 from models.mining.pairs import write_pairs

@@ -7,9 +7,9 @@ from pathlib import Path
 import msgspec
 from tree_sitter import Node
 
-from bugsieve.folders import write_whole
 from bugsieve.java.parser import ancestors, parts
 from bugsieve.java.source import Method, Source
+from bugsieve.workspace.folders import write_whole
 
 HOLE = "/*METHOD*/"
 MAX_METHOD_BYTES = 12_000

@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 
 from bugsieve.errors import InputError
-from bugsieve.history.git import Repository
+from bugsieve.workspace.git import Repository
 
 PROJECTS = Path(__file__).with_name("projects.tsv")
 

@@ -12,14 +12,14 @@ from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from bugsieve.arrays import Flags, Floats, Ints
-from bugsieve.folders import write_whole
+from bugsieve.inference.runtime import WEIGHTS
 from bugsieve.java.diff import patch
 from bugsieve.java.parser import KEYWORDS
-from bugsieve.repair.learners.neural import Exported
+from bugsieve.repair.learners.neural.learner import Exported
+from bugsieve.repair.mutations.features import MutationFeatures
 from bugsieve.repair.mutations.generate import mutations
-from bugsieve.repair.mutations.signs import Signs
-from bugsieve.repair.mutations.stock import Mutation
-from bugsieve.runtime import WEIGHTS
+from bugsieve.repair.mutations.ingredients import Mutation
+from bugsieve.workspace.folders import write_whole
 from models.mining.fixes import Fix, read_fixes
 from models.repair.injection import inject
 
@@ -63,7 +63,7 @@ def _example(fix: Fix, random: np.random.Generator) -> tuple[Ints, Floats, Flags
     chances = np.where(right, 1, np.minimum(appeal / appeal.sum() * (SAMPLE - 20), 1))
     drawn = np.flatnonzero(random.random(len(found)) < chances)
     drawn = drawn[np.argsort(~right[drawn], kind="stable")][:SAMPLE]
-    rows, spare = Signs(fix.features).rows([found[n] for n in drawn]), (0, SAMPLE - len(drawn))
+    rows, spare = MutationFeatures(fix.features).rows([found[n] for n in drawn]), (0, SAMPLE - len(drawn))
     corrections = np.pad(np.log(chances[drawn]), spare, constant_values=1e4).astype(np.float32)
     return np.pad(rows, (spare, (0, 0))).astype(np.int16), corrections, np.pad(right[drawn], spare)
 

@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from bugsieve.inference.runtime import Graph, write_model
 from bugsieve.repair.learners.mutate import GRAPH
-from bugsieve.repair.mutations.signs import BUCKETS, INPUT_FORMAT
-from bugsieve.runtime import Graph, write_model
+from bugsieve.repair.mutations.features import BUCKETS, INPUT_FORMAT
 from export.graphs import largest_difference, trace
 from models.mining.projects import read_projects
 

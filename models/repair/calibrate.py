@@ -13,12 +13,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from bugsieve.arrays import Flags, Floats
-from bugsieve.repair import confidence
-from bugsieve.repair.candidates import LM, MUTATE, Given
-from bugsieve.repair.language.trial import ROUNDS
-from bugsieve.repair.learners import language
+from bugsieve.inference.runtime import WEIGHTS, write_model
+from bugsieve.repair.candidates import LM, MUTATE, PrecomputedLearner
+from bugsieve.repair.filters import confidence
+from bugsieve.repair.learners.lm import learner as lm
+from bugsieve.repair.learners.lm.reranker import ROUNDS
 from bugsieve.repair.pool import Entry, Pool
-from bugsieve.runtime import WEIGHTS, write_model
 from export.graphs import from_sklearn
 from models.mining.fixes import read_fixes
 from models.mining.projects import read_projects
@@ -38,11 +38,13 @@ def held_out(data: Path, split: str, short: int | None, long: int) -> list[Case]
     return [*(case for group in groups for case in cases(group)), *correct]
 
 
-def is_reachable(case: Case, proposals: dict[str, Given]) -> bool:
+def is_reachable(case: Case, proposals: dict[str, PrecomputedLearner]) -> bool:
     return any(case.is_fixed_by(one) for recorded in proposals.values() for one in recorded.candidates)
 
 
-def _stages(case: Case, proposals: Sequence[Given], after: Sequence[str]) -> Iterator[tuple[Floats, Flags]]:
+def _stages(
+    case: Case, proposals: Sequence[PrecomputedLearner], after: Sequence[str]
+) -> Iterator[tuple[Floats, Flags]]:
     """After some of the stages: the inputs of the valid candidates, and which is right."""
     pool = Pool(case.method)
     entries: dict[Entry, None] = {}
@@ -69,11 +71,9 @@ def main(data: Path, model: Path, cache: Path, long: int, judged: tuple[int, int
     measured = judgement.measure(sampled, model, cache)
     projects = [asdict(one) for one in read_projects(data / "projects.tsv") if one.split == "valid"]
     weights = [judgement.fit(sampled, measured, number) for number in range(len(ROUNDS))]
-    files = {language.ROUND_WEIGHTS: msgspec.json.encode(weights)}
-    write_model(
-        WEIGHTS / "rounds", "rounds", language.INPUT_FORMAT, files, projects, {"methods": len(chosen)}, {}
-    )
-    language.round_weights.cache_clear()
+    files = {lm.ROUND_WEIGHTS: msgspec.json.encode(weights)}
+    write_model(WEIGHTS / "rounds", "rounds", lm.INPUT_FORMAT, files, projects, {"methods": len(chosen)}, {})
+    lm.round_weights.cache_clear()
 
     rows = []
     for number, (case, own) in enumerate(zip(listed, recorded, strict=True)):

@@ -4,7 +4,7 @@ import torch
 
 from bugsieve.arrays import Floats, Ints
 from bugsieve.java.windows import Window
-from bugsieve.repair.beam import Decoder
+from bugsieve.repair.learners.neural.beam import Decoder
 from models.repair.network import Network
 
 

@@ -15,7 +15,7 @@ from bugsieve.arrays import Ints
 from bugsieve.java.diff import Hunk
 from bugsieve.java.features import Features, describe
 from bugsieve.java.windows import UNKNOWN, WINDOW, Vocabulary, Window, cut
-from bugsieve.repair.outputs import MAX_HUNKS, MAX_NEW_TOKENS, OUTPUTS
+from bugsieve.repair.learners.neural.outputs import MAX_HUNKS, MAX_NEW_TOKENS, OUTPUTS
 from models.mining.fixes import Fix
 from models.repair.injection import inject
 from models.repair.settings import Settings

@@ -11,7 +11,7 @@ from bugsieve.java.features import describe
 from bugsieve.java.flow import completes, operator
 from bugsieve.java.parser import child, find, parts
 from bugsieve.java.scope import variable_uses
-from bugsieve.repair.patterns.rule import Code
+from bugsieve.repair.rules.rule import Code
 from models.mining.clean import HUNK_GAP
 from models.mining.fixes import Fix
 from models.mining.pairs import Pair

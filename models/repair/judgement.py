@@ -10,11 +10,11 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from bugsieve.arrays import Flags, Floats
-from bugsieve.repair.candidates import LM, Given
-from bugsieve.repair.installed import language_learner
-from bugsieve.repair.language.trial import ROUNDS, Variant, signs
-from bugsieve.repair.learners.language import judged
-from bugsieve.runtime import WEIGHTS
+from bugsieve.inference.runtime import WEIGHTS
+from bugsieve.repair.candidates import LM, PrecomputedLearner
+from bugsieve.repair.learners.installed import language_learner
+from bugsieve.repair.learners.lm.learner import judged
+from bugsieve.repair.learners.lm.reranker import ROUNDS, Variant, signs
 from models.repair.proposals import Case, remembered, version
 
 Rounds = list[tuple[list[Variant], Floats]]
@@ -72,6 +72,6 @@ def fit(listed: Sequence[Case], measured: Sequence[Rounds], number: int) -> list
     return weights
 
 
-def replayed(rounds: Rounds) -> Given:
+def replayed(rounds: Rounds) -> PrecomputedLearner:
     """What `lm` proposes after these rounds, under the weights that are shipped now."""
-    return Given(LM, judged(*rounds[-1], None) if len(rounds) == len(ROUNDS) else [])
+    return PrecomputedLearner(LM, judged(*rounds[-1], None) if len(rounds) == len(ROUNDS) else [])

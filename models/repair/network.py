@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from bugsieve.java.features import PIECES, ROLES, USES
 from bugsieve.java.windows import MAX_INPUT, PAD, Vocabulary
-from bugsieve.repair.outputs import STATES
+from bugsieve.repair.learners.neural.outputs import STATES
 from models.repair.layers import (
     Noise,
     RecurrentDecoder,

@@ -11,15 +11,15 @@ from typing import NamedTuple, TypeVar
 
 from tqdm import tqdm
 
-from bugsieve.folders import write_whole
+from bugsieve.inference.runtime import MANIFEST, WEIGHTS
 from bugsieve.java.diff import patch
 from bugsieve.java.source import Method
 from bugsieve.java.windows import WINDOW
-from bugsieve.repair.candidates import MUTATE, SHIPPED, Candidate, Given, Learner
-from bugsieve.repair.installed import ASKED_MUTATIONS
+from bugsieve.repair.candidates import MUTATE, SHIPPED, Candidate, Learner, PrecomputedLearner
+from bugsieve.repair.learners.installed import ASKED_MUTATIONS
 from bugsieve.repair.learners.mutate import MutateLearner
-from bugsieve.repair.learners.neural import NeuralLearner
-from bugsieve.runtime import MANIFEST, WEIGHTS
+from bugsieve.repair.learners.neural.learner import NeuralLearner
+from bugsieve.workspace.folders import write_whole
 from models.mining.fixes import Fix
 
 _Result = TypeVar("_Result")
@@ -73,10 +73,12 @@ def remembered(listed: Sequence[Case], folder: Path, work: Callable[[Case], _Res
     return results
 
 
-def record_one(listed: Sequence[Case], learner: Learner, path: Path) -> list[Given]:
-    def work(case: Case) -> Given:
+def record_one(listed: Sequence[Case], learner: Learner, path: Path) -> list[PrecomputedLearner]:
+    def work(case: Case) -> PrecomputedLearner:
         started = process_time()
-        return Given(learner.name, learner.propose(case.method, case.hint), process_time() - started)
+        return PrecomputedLearner(
+            learner.name, learner.propose(case.method, case.hint), process_time() - started
+        )
 
     return remembered(listed, path, work)
 
@@ -86,7 +88,9 @@ def shipped(weights: Path = WEIGHTS) -> Mapping[str, Path]:
     return {name: weights / name for name in (*SHIPPED, MUTATE) if (weights / name).is_dir()}
 
 
-def record(listed: Sequence[Case], folders: Mapping[str, Path], cache: Path) -> list[dict[str, Given]]:
+def record(
+    listed: Sequence[Case], folders: Mapping[str, Path], cache: Path
+) -> list[dict[str, PrecomputedLearner]]:
     """For each case, each learner's proposals."""
     columns = []
     for name, folder in folders.items():

@@ -9,12 +9,12 @@ import click
 import numpy as np
 
 from bugsieve.arrays import Flags, Floats, Ints, best
-from bugsieve.folders import write_whole
 from bugsieve.localize.evidence import Evidence
 from bugsieve.localize.metrics import fixed_flags
 from bugsieve.localize.query import build_query
+from bugsieve.localize.rankers.semirfl import RERANKED, SIGNALS, report_terms, signal_inputs, statement_terms
 from bugsieve.localize.report import parse_report
-from bugsieve.localize.semirfl import RERANKED, SIGNALS, report_terms, signal_inputs, statement_terms
+from bugsieve.workspace.folders import write_whole
 from models.localize.reports import GENLOC, SEMIRFL, TUNING_REPORTS, UNCOUNTED, project_of, replay, uncounted
 
 READ = 40

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from bugsieve.localize.semirfl import REPORT_WORDS, SIGNALS, STATEMENT_WORDS, STATEMENTS
+from bugsieve.localize.rankers.semirfl import REPORT_WORDS, SIGNALS, STATEMENT_WORDS, STATEMENTS
 
 _WORD_MAPS = {1: 128, 2: 32, 3: 32}
 _MAPS = sum(_WORD_MAPS.values())

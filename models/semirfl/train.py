@@ -14,8 +14,8 @@ from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
 from bugsieve.arrays import Ints
-from bugsieve.localize.semirfl import STATEMENT_WORDS, UNKNOWN_WORDS, word_ids
-from bugsieve.localize.terms import unpack
+from bugsieve.localize.index.terms import unpack
+from bugsieve.localize.rankers.semirfl import STATEMENT_WORDS, UNKNOWN_WORDS, word_ids
 from models.localize.listwise import listwise_loss
 from models.progress import Clock, store
 from models.semirfl.examples import Example, read_examples

@@ -9,7 +9,7 @@ Progress = Callable[[str, int, int], None]
 _checks: ContextVar[tuple[Callable[[], None], ...]] = ContextVar("checks", default=())
 
 
-def go_on() -> None:
+def check_cancelled() -> None:
     """Raises if the work is no longer wanted."""
     for check in _checks.get():
         check()
@@ -17,7 +17,7 @@ def go_on() -> None:
 
 @contextmanager
 def stopped_by(check: Callable[[], None]) -> Iterator[None]:
-    """Inside it, `go_on` calls `check`, which raises to stop the work."""
+    """Inside it, `check_cancelled` calls `check`, which raises to stop the work."""
     token = _checks.set((*_checks.get(), check))
     try:
         yield

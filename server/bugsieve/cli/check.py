@@ -9,14 +9,14 @@ from bugsieve.cli.inputs import read_bytes
 from bugsieve.cli.outcomes import Reported, reported, show_fixes, to_json
 from bugsieve.cli.terminal import ProgressLine, complain, counted, print_json, say
 from bugsieve.errors import InputError
-from bugsieve.history.earlier import earlier_contents
-from bugsieve.history.git import Repository
-from bugsieve.history.trees import is_ignored, working_files
+from bugsieve.inference.runtime import usable_cores
 from bugsieve.java.paths import is_generated
 from bugsieve.java.source import MAX_SOURCE_BYTES, Method, Source
 from bugsieve.repair.repairer import repairer_for
-from bugsieve.runtime import usable_cores
-from bugsieve.settings import Settings, is_excluded, project_root, read_settings
+from bugsieve.workspace.git import Repository
+from bugsieve.workspace.revisions import earlier_contents
+from bugsieve.workspace.settings import Settings, is_excluded, project_root, read_settings
+from bugsieve.workspace.trees import is_ignored, working_files
 
 _FILES_A_WORKER = 100
 

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from bugsieve.cli.terminal import ProgressLine, counted, print_json, say
-from bugsieve.localize.index import Index
+from bugsieve.localize.index.indexer import Index
 from bugsieve.localize.metrics import summarize
 from bugsieve.localize.replay import recent_fixes, replay
 from bugsieve.localize.suspects import shipped_ranker
-from bugsieve.settings import project_root, read_settings
+from bugsieve.workspace.settings import project_root, read_settings
 
 NOTE = "The queries are commit messages, which are easier than bug reports: expect less on real ones."
 

@@ -9,12 +9,12 @@ from bugsieve.cli.terminal import ProgressLine, complain, print_json
 from bugsieve.errors import InputError
 from bugsieve.java.source import MAX_SOURCE_BYTES, Method, Source
 from bugsieve.repair.repairer import Repairer
-from bugsieve.settings import project_root, read_settings, read_user_settings
+from bugsieve.workspace.settings import project_root, read_settings, read_user_settings
 
 
 def run(path: Path, line: int | None, top: int, tests: TestOptions | None, write: bool, as_json: bool) -> int:
     methods, whole, user = _methods(path, line), path.resolve(), read_user_settings()
-    cascade = Repairer(read_settings(project_root(whole.parent))).asked(user, whole)
+    cascade = Repairer(read_settings(project_root(whole.parent))).build_cascade(user, whole)
     results = []
     if tests and methods:
         from bugsieve.cli.search import search_file

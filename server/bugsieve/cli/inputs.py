@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 from typing import BinaryIO
 
-from bugsieve.decoding import to_text
 from bugsieve.errors import InputError
+from bugsieve.workspace.decoding import to_text
 
 
 def _read(file: BinaryIO, name: object, limit: int) -> bytes:

@@ -5,11 +5,11 @@ from pathlib import Path
 from bugsieve.cli.inputs import read_text
 from bugsieve.cli.terminal import counted, say
 from bugsieve.errors import InputError
-from bugsieve.history.commits import read_commits
-from bugsieve.localize.commitlog import issue_term, issue_terms
-from bugsieve.localize.exports import MAX_EXPORT_BYTES, read_export
-from bugsieve.localize.index import Index
+from bugsieve.localize.index.commitlog import issue_term, issue_terms
+from bugsieve.localize.index.indexer import Index
+from bugsieve.localize.issue_exports import MAX_EXPORT_BYTES, read_export
 from bugsieve.localize.issues import store_issues
+from bugsieve.workspace.commits import read_commits
 
 
 def run(path: Path, repo: Path) -> None:

@@ -5,13 +5,13 @@ from pathlib import Path
 from bugsieve.cli.terminal import ProgressLine, complain, print_json, say
 from bugsieve.errors import InputError
 from bugsieve.repair.candidates import LM, MUTATE, Learner
-from bugsieve.repair.installed import add_language_model, add_learner
 from bugsieve.repair.learners.endpoint import EndpointLearner
-from bugsieve.repair.learners.language import LanguageLearner
-from bugsieve.repair.learners.neural import NeuralLearner
+from bugsieve.repair.learners.installed import add_language_model, add_learner
+from bugsieve.repair.learners.lm.learner import LanguageLearner
+from bugsieve.repair.learners.neural.learner import NeuralLearner
 from bugsieve.repair.learners.pattern import RULES
 from bugsieve.repair.repairer import Repairer
-from bugsieve.settings import project_root, read_settings, read_user_settings
+from bugsieve.workspace.settings import project_root, read_settings, read_user_settings
 
 
 def _network(learner: NeuralLearner) -> dict[str, object]:
@@ -49,7 +49,7 @@ def _describe(learner: Learner) -> dict[str, object]:
 
 
 def show(as_json: bool) -> None:
-    cascade = Repairer(read_settings(project_root(Path.cwd()))).asked(read_user_settings(), None)
+    cascade = Repairer(read_settings(project_root(Path.cwd()))).build_cascade(read_user_settings(), None)
     rows = [{"name": learner.name, **_describe(learner)} for learner in cascade.learners]
     if as_json:
         print_json({"learners": rows})

@@ -7,10 +7,10 @@ from pathlib import Path
 from bugsieve.cli.inputs import read_text
 from bugsieve.cli.options import TestOptions
 from bugsieve.cli.terminal import ProgressLine, complain, print_json, say
-from bugsieve.localize.index import Index
+from bugsieve.localize.index.indexer import Index
 from bugsieve.localize.report import MAX_REPORT_BYTES, parse_report
 from bugsieve.localize.suspects import Ranking, Suspects, shipped_ranker
-from bugsieve.settings import project_root, read_settings
+from bugsieve.workspace.settings import project_root, read_settings
 
 _SHOWN_METHODS = 3
 

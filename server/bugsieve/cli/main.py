@@ -170,7 +170,7 @@ def add(learner: str, model: str | None) -> None:
 @click.argument("name")
 def remove(name: str) -> None:
     """Remove a learner that was added."""
-    from bugsieve.repair.installed import remove_learner
+    from bugsieve.repair.learners.installed import remove_learner
 
     remove_learner(name)
     click.echo(f"Removed {name}.")

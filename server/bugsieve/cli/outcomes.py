@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bugsieve.cli.terminal import say
-from bugsieve.decoding import to_text
 from bugsieve.java.source import Method
 from bugsieve.repair.outcomes import Fix, Outcome, Verdict
+from bugsieve.workspace.decoding import to_text
 
 _COLOURS = {"+": "green", "-": "red"}
 

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from bugsieve.cli.outcomes import reported, show_fixes, to_json
 from bugsieve.cli.terminal import complain, say
 from bugsieve.errors import InputError
-from bugsieve.folders import write_whole
 from bugsieve.java.edits import apply
 from bugsieve.java.source import Method
 from bugsieve.repair.outcomes import Outcome, Verdict
+from bugsieve.workspace.folders import write_whole
 
 
 class Result(NamedTuple):

@@ -8,8 +8,8 @@ from typing import Any
 from urllib.parse import quote
 
 from bugsieve.cli.outcomes import Reported
-from bugsieve.decoding import to_text
 from bugsieve.repair.outcomes import Fix
+from bugsieve.workspace.decoding import to_text
 
 _ESCAPES = str.maketrans({"[": r"\[", "]": r"\]", "\\": "\\\\", "{": "{{", "}": "}}"})
 """In a message, brackets would start a link and braces a placeholder."""

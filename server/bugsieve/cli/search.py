@@ -9,15 +9,15 @@ from bugsieve.cli.options import TestOptions
 from bugsieve.cli.results import Result, apply_best, as_rows, show_results
 from bugsieve.cli.terminal import ProgressLine, complain, print_json, say
 from bugsieve.errors import InputError
+from bugsieve.execution.suite import Target, whole_file
 from bugsieve.java.paths import is_test
 from bugsieve.java.projects import build_root
 from bugsieve.java.source import Method, Source
 from bugsieve.localize.suspects import Suspects
 from bugsieve.repair.cascade import Cascade
 from bugsieve.repair.repairer import Repairer
-from bugsieve.repair.testing.session import Tests, find_fix
-from bugsieve.repair.testing.suite import Target, whole_file
-from bugsieve.settings import Settings, UserSettings, read_user_settings
+from bugsieve.repair.session import Tests, find_fix
+from bugsieve.workspace.settings import Settings, UserSettings, read_user_settings
 
 _WANTED = 3
 _UNLISTED_METHOD = 0.15
@@ -82,7 +82,9 @@ def fix_suspects(
     if not (targets := _targets(suspects, root)) and not options.junit:
         raise InputError("the report points at no file to fix")
     user = read_user_settings()
-    found = _search(root, targets, options, user, Repairer(settings).asked(user, None), _WANTED, roam=True)
+    found = _search(
+        root, targets, options, user, Repairer(settings).build_cascade(user, None), _WANTED, roam=True
+    )
     results = [one for one in found if one.outcome.trace]
     if as_json:
         rows = as_rows([one._replace(path=Path(os.path.relpath(one.path, root))) for one in results])

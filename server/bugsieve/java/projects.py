@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bugsieve.java.parser import ancestors, child, parts
 from bugsieve.java.source import Method, Source
-from bugsieve.settings import project_root
+from bugsieve.workspace.settings import project_root
 
 BUILD_FILES = ("pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
 _TEST_MARK = re.compile(rb"@(?:[\w.]+\.)?(?:\w*Test|TestFactory|TestTemplate|Theory)\b")

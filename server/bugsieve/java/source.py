@@ -16,6 +16,7 @@ from bugsieve.java.syntax import without_new_syntax
 MAX_SOURCE_BYTES, MAX_DEPTH = 4 << 20, 2000
 METHOD_KINDS = ("method_declaration", "constructor_declaration", "compact_constructor_declaration")
 NEWLINE = re.compile(rb"\r\n|\r|\n")
+_OPENING = b"class C {"
 
 
 class Token(NamedTuple):
@@ -154,3 +155,14 @@ class Method:
     @cached_property
     def words(self) -> tuple[str, ...]:
         return tuple(token.text for token in self.tokens)
+
+
+def detach(data: bytes) -> Method | None:
+    """A method's text, parsed on its own."""
+    source = Source(_OPENING + data + b"\n}", recover=False)
+    method = None if source.root.has_error else next(iter(source.methods), None)
+    return (
+        method
+        if method and (method.start, method.end) == (len(_OPENING), len(_OPENING) + len(data))
+        else None
+    )

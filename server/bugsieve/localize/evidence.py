@@ -5,6 +5,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from bugsieve.arrays import Floats, Ints, best, relative
+from bugsieve.localize.index.snapshot import Snapshot
 from bugsieve.localize.query import Query
 from bugsieve.localize.signals import Signals
 from bugsieve.localize.signals.history import History
@@ -12,7 +13,6 @@ from bugsieve.localize.signals.mentions import Mentions
 from bugsieve.localize.signals.methods import Methods
 from bugsieve.localize.signals.neighbours import neighbour_signals
 from bugsieve.localize.signals.text import Text
-from bugsieve.localize.snapshot import Snapshot
 
 SHORTLIST = 120
 _FIRST_PASS = {

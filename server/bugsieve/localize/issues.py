@@ -5,8 +5,8 @@ from pathlib import Path
 import msgspec
 
 from bugsieve.errors import InputError
-from bugsieve.folders import data_folder, name_for, write_whole
-from bugsieve.history.git import Repository
+from bugsieve.workspace.folders import data_folder, name_for, write_whole
+from bugsieve.workspace.git import Repository
 
 FORMAT = 1
 

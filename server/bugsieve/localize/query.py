@@ -6,8 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from bugsieve.arrays import Flags, Floats, Ints, totals
+from bugsieve.localize.index.terms import (
+    KIND_SHIFT,
+    key_term,
+    pack,
+    packed_terms,
+    phrases,
+    prose_pairs,
+    unpack,
+)
 from bugsieve.localize.report import Report
-from bugsieve.localize.terms import KIND_SHIFT, key_term, pack, packed_terms, phrases, prose_pairs, unpack
 
 MAX_FRAMES = 200
 _LEAD = 400

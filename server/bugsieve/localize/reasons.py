@@ -7,10 +7,10 @@ import numpy as np
 
 from bugsieve.arrays import Flags, best_positive
 from bugsieve.localize.evidence import Evidence
-from bugsieve.localize.past import DAY
-from bugsieve.localize.postings import terms_of
+from bugsieve.localize.index.history_view import DAY
+from bugsieve.localize.index.postings import terms_of
+from bugsieve.localize.index.terms import spellings
 from bugsieve.localize.signals.methods import Methods
-from bugsieve.localize.terms import spellings
 
 MAX_REASONS = 5
 _WORDING, _MAX_WORDING = ("text", "method", "name", "folder"), 2

@@ -5,12 +5,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from bugsieve.errors import InputError
-from bugsieve.history.commits import Commit, read_commits
-from bugsieve.localize.index import Index
+from bugsieve.localize.index.indexer import Index
 from bugsieve.localize.metrics import Placing, bm25_order, placing
-from bugsieve.localize.rankers import Ranker
+from bugsieve.localize.rankers.default import Ranker
 from bugsieve.localize.report import parse_report
 from bugsieve.localize.suspects import Ranking
+from bugsieve.workspace.commits import Commit, read_commits
 
 _LEAST_WORDS = 3
 

@@ -6,16 +6,16 @@ from functools import cache, cached_property
 import numpy as np
 
 from bugsieve.arrays import Floats, Ints, best, best_positive
-from bugsieve.localize.effects import causes
+from bugsieve.localize.attribution import causes
 from bugsieve.localize.evidence import Evidence
+from bugsieve.localize.index.snapshot import Snapshot
 from bugsieve.localize.query import build_query
-from bugsieve.localize.rankers import DefaultRanker, Ranker
+from bugsieve.localize.rankers.default import DefaultRanker, Ranker
+from bugsieve.localize.rankers.semirfl import SemirFL
 from bugsieve.localize.reasons import Reasons
 from bugsieve.localize.report import Report
-from bugsieve.localize.semirfl import SemirFL
 from bugsieve.localize.signals.methods import Methods
-from bugsieve.localize.snapshot import Snapshot
-from bugsieve.localize.strength import is_weak
+from bugsieve.localize.weak_match import is_weak
 
 METHODS_A_FILE = 5
 SIMILAR_FIXES = 3

@@ -19,7 +19,7 @@ from bugsieve.lsp.repair import REPAIR_COMMAND
 from bugsieve.lsp.session import Session, path_of
 from bugsieve.lsp.suggest import SUGGEST_COMMAND
 from bugsieve.repair.outcomes import Outcome
-from bugsieve.repair.silence import suppression
+from bugsieve.repair.suppression import suppression
 
 QUICK_FIX = types.CodeActionKind.QuickFix
 SUGGEST_TITLE, FAILING_TEST_TITLE = "Suggest fixes for this method…", "Fix failing test"

@@ -60,7 +60,7 @@ class Analysis:
         ]
         return [self.source.data[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
-    def find(self, before: "Analysis | None", go_on: Callable[[], None]) -> None:
+    def find(self, before: "Analysis | None", check_cancelled: Callable[[], None]) -> None:
         kept: dict[Method, Outcome] = {}
         if (
             before
@@ -72,7 +72,7 @@ class Analysis:
             kept = {new: before.findings[old] for new, old in pairs if new.data == old.data}
         findings = {}
         for method in self.source.methods:
-            go_on()
+            check_cancelled()
             findings[method] = kept.get(method) or self.repairer.findings(method)
         self.findings = findings
 

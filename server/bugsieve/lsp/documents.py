@@ -7,7 +7,6 @@ from pathlib import Path
 from lsprotocol import types
 
 from bugsieve.errors import InputError
-from bugsieve.history.trees import is_ignored
 from bugsieve.java.paths import is_generated
 from bugsieve.java.source import Source
 from bugsieve.lsp.analysis import Analysis, Key
@@ -16,7 +15,8 @@ from bugsieve.lsp.session import Session, path_of
 from bugsieve.lsp.work import Job, Worker, in_background
 from bugsieve.repair.outcomes import Outcome
 from bugsieve.repair.repairer import repairer_for
-from bugsieve.settings import Settings, is_excluded, project_root
+from bugsieve.workspace.settings import Settings, is_excluded, project_root
+from bugsieve.workspace.trees import is_ignored
 
 _TYPING_PAUSE = 0.25
 
@@ -126,7 +126,7 @@ class Documents:
         positions = Positions(source, self._session.workspace.position_encoding or "utf-16")
         analysis = Analysis(document.uri, source, positions, repairer)
         if wanted and not is_generated(data) and not self._is_ignored(document, path):
-            analysis.find(before, job.go_on)
+            analysis.find(before, job.check_cancelled)
         return analysis, problem
 
     def _is_ignored(self, document: Document, path: Path | None) -> bool:

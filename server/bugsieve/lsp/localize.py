@@ -12,14 +12,14 @@ from pygls.exceptions import JsonRpcException
 
 from bugsieve.cancelling import Progress
 from bugsieve.errors import InputError
-from bugsieve.localize.index import Index
+from bugsieve.localize.index.indexer import Index
 from bugsieve.localize.report import parse_report
 from bugsieve.localize.suspects import Ranking, shipped_ranker
 from bugsieve.lsp.documents import Documents
 from bugsieve.lsp.progress import Token, own_token, with_progress
 from bugsieve.lsp.session import Session, path_of
 from bugsieve.lsp.work import Worker, in_background
-from bugsieve.settings import project_root
+from bugsieve.workspace.settings import project_root
 
 LOCALIZE, LOCALIZE_COMMAND = "bugsieve/localize", "bugsieve.server.localize"
 

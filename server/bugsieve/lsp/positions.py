@@ -2,8 +2,8 @@
 
 from lsprotocol import types
 
-from bugsieve.decoding import to_text
 from bugsieve.java.source import Source
+from bugsieve.workspace.decoding import to_text
 
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 

@@ -34,7 +34,7 @@ async def with_progress(
     def run(job: Job) -> _Result:
         def progress(step: str, done: int, total: int) -> None:
             nonlocal due
-            job.go_on()
+            job.check_cancelled()
             if token is not None and time.monotonic() >= due:
                 due = time.monotonic() + _PAUSE
                 report = types.WorkDoneProgressReport(message=f"{step} {done:,}/{total:,}" if total else step)

@@ -8,6 +8,8 @@ import msgspec
 
 from bugsieve.cancelling import Progress
 from bugsieve.errors import InputError
+from bugsieve.execution.subjects import tests_of
+from bugsieve.execution.suite import whole_file
 from bugsieve.java.edits import TextEdit, apply
 from bugsieve.java.projects import build_root, test_name
 from bugsieve.java.source import Source
@@ -20,10 +22,8 @@ from bugsieve.lsp.progress import Token, own_token, with_progress
 from bugsieve.lsp.session import Session, path_of
 from bugsieve.lsp.work import Worker, in_background
 from bugsieve.repair.outcomes import Fix
-from bugsieve.repair.testing.search import Found, Searched
-from bugsieve.repair.testing.session import Tests, find_fix
-from bugsieve.repair.testing.subjects import tests_of
-from bugsieve.repair.testing.suite import whole_file
+from bugsieve.repair.search import Found, Searched
+from bugsieve.repair.session import Tests, find_fix
 
 REPAIR, REPAIR_COMMAND, TESTS = "bugsieve/repair", "bugsieve.server.repair", "bugsieve/tests"
 _WANTED, _OTHER_METHOD = 5, 0.1
@@ -89,7 +89,7 @@ class Repairs:
 
         def work(progress: Progress) -> tuple[Searched, list[Suggestion]]:
             searched = find_fix(
-                tests, targets, analysis.repairer.asked(user, None), _WANTED, progress, not targets
+                tests, targets, analysis.repairer.build_cascade(user, None), _WANTED, progress, not targets
             )
             fixes = [fix for found in searched.found for fix in self._suggestions(found, uris, analysis)]
             return searched, fixes[:_WANTED]

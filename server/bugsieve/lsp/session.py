@@ -15,7 +15,7 @@ from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol
 from pygls.uris import to_fs_path
 
 from bugsieve.errors import InputError
-from bugsieve.settings import Settings, UserSettings, read_settings, read_user_settings
+from bugsieve.workspace.settings import Settings, UserSettings, read_settings, read_user_settings
 
 _Params = TypeVar("_Params")
 _Handler = Callable[[_Params], Awaitable[object]]

@@ -14,7 +14,7 @@ from bugsieve.lsp.progress import Token, own_token, with_progress
 from bugsieve.lsp.session import Session, path_of
 from bugsieve.lsp.work import Job, Worker, in_background
 from bugsieve.repair.candidates import LM
-from bugsieve.repair.installed import add_language_model, added_names
+from bugsieve.repair.learners.installed import add_language_model, added_names
 from bugsieve.repair.outcomes import Outcome
 
 SUGGEST, SUGGEST_COMMAND = "bugsieve/suggest", "bugsieve.server.suggest"
@@ -61,7 +61,7 @@ class Suggester:
                 self._session.progress(types.ProgressParams(question.partial_result_token, partial_answer))
 
         def work(job: Job) -> Outcome:
-            outcome, cascade = Outcome(), analysis.repairer.asked(user, path_of(question.uri))
+            outcome, cascade = Outcome(), analysis.repairer.build_cascade(user, path_of(question.uri))
             for outcome in cascade.stages(method, WANTED, cursor.line + 1):
                 job.on_loop(partial(keep, outcome))
             return outcome

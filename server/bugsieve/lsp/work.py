@@ -20,12 +20,12 @@ class Job:
         self._loop = asyncio.get_running_loop()
         self.abandoned = Event()
 
-    def go_on(self) -> None:
+    def check_cancelled(self) -> None:
         if self.abandoned.is_set():
             raise CancelledError
 
     def on_loop(self, call: Callable[[], object]) -> None:
-        self.go_on()
+        self.check_cancelled()
         self._loop.call_soon_threadsafe(lambda: self.abandoned.is_set() or call())
 
 
@@ -39,7 +39,7 @@ class Worker:
         job = Job()
 
         def stoppable() -> _Result:
-            with stopped_by(job.go_on):
+            with stopped_by(job.check_cancelled):
                 return work(job)
 
         try:

@@ -36,7 +36,7 @@ class Learner(Protocol):
         """Best first. `hint` holds the places of the tokens where the user suspects the bug."""
 
 
-class Given(NamedTuple):
+class PrecomputedLearner(NamedTuple):
     """Stands for a learner whose candidates are already known."""
 
     name: str

@@ -11,10 +11,10 @@ from bugsieve.java.diff import patch
 from bugsieve.java.edits import TextEdit, apply, text_edits
 from bugsieve.java.source import Method
 from bugsieve.repair.candidates import ENDPOINT, LM, MUTATE, Candidate
-from bugsieve.repair.confidence import Support, inputs_of
+from bugsieve.repair.filters.confidence import Support, inputs_of
+from bugsieve.repair.filters.validity import Validity
 from bugsieve.repair.outcomes import Fix, Verdict
 from bugsieve.repair.titles import title
-from bugsieve.repair.validity import Validity
 
 Rater = Callable[[Floats], Floats]
 

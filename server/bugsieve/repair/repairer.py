@@ -6,11 +6,11 @@ from pathlib import Path
 
 from bugsieve.java.source import Method
 from bugsieve.repair.cascade import Cascade
-from bugsieve.repair.confidence import Confidence
+from bugsieve.repair.filters.confidence import Confidence
 from bugsieve.repair.learners.pattern import PatternLearner
 from bugsieve.repair.outcomes import Outcome, Verdict
-from bugsieve.repair.silence import is_silenced
-from bugsieve.settings import Settings, UserSettings
+from bugsieve.repair.suppression import is_silenced
+from bugsieve.workspace.settings import Settings, UserSettings
 
 _MAX_FINDINGS = 20
 _confidence = Confidence()
@@ -21,11 +21,11 @@ class Repairer:
         self._settings = settings
         self._rules = PatternLearner(settings.disabled_rules)
 
-    def asked(self, user: UserSettings, path: Path | None) -> Cascade:
+    def build_cascade(self, user: UserSettings, path: Path | None) -> Cascade:
         """For one file. It is made anew each time, since learners come and go while the server runs."""
-        from bugsieve.repair.installed import choose_learners
-        from bugsieve.repair.jvm.checker import checker_for
+        from bugsieve.java.jvm.checker import checker_for
         from bugsieve.repair.learners.endpoint import EndpointLearner
+        from bugsieve.repair.learners.installed import choose_learners
 
         learners = choose_learners(self._settings.learners, self._settings.disabled_rules)
         learners += [EndpointLearner(user)] if user.endpoint else []

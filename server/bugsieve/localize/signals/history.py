@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from bugsieve.arrays import Floats, best_positive, maxima, relative, totals
-from bugsieve.localize.postings import Hits
+from bugsieve.localize.index.postings import Hits
+from bugsieve.localize.index.snapshot import Snapshot
 from bugsieve.localize.query import Query
 from bugsieve.localize.signals import Signals
-from bugsieve.localize.snapshot import Snapshot
 
 ACTIVITY, SIMILAR = ("fixed.", "changed.", "often.", "tie.changed"), "similar."
 _FEW_COMMITS, _ENOUGH_COMMITS = 8, 100

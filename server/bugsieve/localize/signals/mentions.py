@@ -6,10 +6,10 @@ from collections import defaultdict
 import numpy as np
 
 from bugsieve.arrays import Floats, best_positive, maxima
+from bugsieve.localize.index.snapshot import Snapshot
 from bugsieve.localize.query import Query
 from bugsieve.localize.report import Frame
 from bugsieve.localize.signals import Signals
-from bugsieve.localize.snapshot import Snapshot
 
 _MAX_FRAMES = 5000
 _FEW_MESSAGES = 100

@@ -5,14 +5,14 @@ from functools import cached_property
 import numpy as np
 
 from bugsieve.arrays import Floats, Ints, maxima, owners, relative, totals
-from bugsieve.localize.documents import outline_bytes, read_outline
-from bugsieve.localize.postings import counts_of, documents_of, saturation, terms_of
+from bugsieve.localize.index.documents import outline_bytes, read_outline
+from bugsieve.localize.index.postings import counts_of, documents_of, saturation, terms_of
+from bugsieve.localize.index.snapshot import Snapshot
+from bugsieve.localize.index.terms import name_term
 from bugsieve.localize.query import Query
 from bugsieve.localize.signals import Signals
 from bugsieve.localize.signals.mentions import Mentions
 from bugsieve.localize.signals.text import Text
-from bugsieve.localize.snapshot import Snapshot
-from bugsieve.localize.terms import name_term
 
 _TYPICAL_LENGTH = 120
 

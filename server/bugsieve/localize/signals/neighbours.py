@@ -3,9 +3,9 @@
 import numpy as np
 
 from bugsieve.arrays import Floats, Ints, best_positive, totals
-from bugsieve.localize.postings import counts_of, terms_of
+from bugsieve.localize.index.postings import counts_of, terms_of
+from bugsieve.localize.index.snapshot import Snapshot
 from bugsieve.localize.signals import Signals
-from bugsieve.localize.snapshot import Snapshot
 
 _SEEDS = 8
 

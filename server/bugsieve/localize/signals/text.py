@@ -3,11 +3,11 @@
 import numpy as np
 
 from bugsieve.arrays import Floats, totals
-from bugsieve.localize.postings import documents_of, terms_of
+from bugsieve.localize.index.postings import documents_of, terms_of
+from bugsieve.localize.index.snapshot import Snapshot
 from bugsieve.localize.query import Query
 from bugsieve.localize.signals import Signals
 from bugsieve.localize.signals.history import History
-from bugsieve.localize.snapshot import Snapshot
 
 
 class Text:

@@ -10,13 +10,13 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from bugsieve.cancelling import go_on
-from bugsieve.decoding import to_text
+from bugsieve.cancelling import check_cancelled
 from bugsieve.errors import InputError
 from bugsieve.java.diff import diff
 from bugsieve.java.source import MAX_SOURCE_BYTES, Method, Source
 from bugsieve.repair.candidates import ENDPOINT, Candidate
-from bugsieve.settings import UserSettings
+from bugsieve.workspace.decoding import to_text
+from bugsieve.workspace.settings import UserSettings
 
 KEY = "BUGSIEVE_ENDPOINT_KEY"
 _LONGEST_METHOD = 24_000
@@ -100,7 +100,7 @@ class EndpointLearner:
         Thread(target=self._post, args=(msgspec.json.encode(body), answer), daemon=True).start()
         deadline = time.monotonic() + self._settings.endpoint_timeout
         while not wait([answer], 0.05).done and time.monotonic() < deadline:
-            go_on()
+            check_cancelled()
         try:
             completion = msgspec.json.decode(answer.result(0), type=_Completion)
         except TimeoutError:

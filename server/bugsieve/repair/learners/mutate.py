@@ -5,12 +5,12 @@ from functools import cache, lru_cache
 import numpy as np
 
 from bugsieve.arrays import Floats
+from bugsieve.inference.runtime import WEIGHTS, Graph, Model
 from bugsieve.java.features import describe
 from bugsieve.java.source import Method
 from bugsieve.repair.candidates import MUTATE, Candidate, best_first
+from bugsieve.repair.mutations.features import INPUT_FORMAT, MutationFeatures
 from bugsieve.repair.mutations.generate import mutations
-from bugsieve.repair.mutations.signs import INPUT_FORMAT, Signs
-from bugsieve.runtime import WEIGHTS, Graph, Model
 
 GRAPH = "prior.onnx"
 MAX_CANDIDATES = 20_000
@@ -26,7 +26,7 @@ def _ranked(method: Method, hint: range | None, wide: bool) -> list[Candidate]:
     features = describe(method)
     if not (found := mutations(method, features, hint, wide)):
         return []
-    logits: Floats = _prior()(rows=Signs(features).rows(found))[0]
+    logits: Floats = _prior()(rows=MutationFeatures(features).rows(found))[0]
     chances = np.exp(logits - logits.max())
     merged: dict[object, Candidate] = {}
     for (_, hunks), chance in zip(found, (chances / chances.sum()).tolist(), strict=True):

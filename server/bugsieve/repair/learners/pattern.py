@@ -7,7 +7,7 @@ from bugsieve.errors import InputError
 from bugsieve.java.parser import child, find
 from bugsieve.java.source import Method
 from bugsieve.repair.candidates import PATTERN, Candidate
-from bugsieve.repair.patterns import (
+from bugsieve.repair.rules import (
     arithmetic,
     bounds,
     comparisons,
@@ -22,7 +22,7 @@ from bugsieve.repair.patterns import (
     nulls,
     slips,
 )
-from bugsieve.repair.patterns.rule import Code, Rule
+from bugsieve.repair.rules.rule import Code, Rule
 
 _MODULES = (
     arithmetic,

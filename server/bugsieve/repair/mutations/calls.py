@@ -8,17 +8,17 @@ from bugsieve.java.diff import Hunk
 from bugsieve.java.parser import child, find
 from bugsieve.java.scope import BOXES, PRIMITIVES, type_name
 from bugsieve.repair.mutations.guesses import fits
-from bugsieve.repair.mutations.library import counterparts, signatures
-from bugsieve.repair.mutations.stock import (
+from bugsieve.repair.mutations.ingredients import (
     PRIMARY,
+    Ingredients,
     Mutation,
     Reading,
     Site,
-    Stock,
     Words,
     is_literal,
     is_name,
 )
+from bugsieve.repair.mutations.library import counterparts, signatures
 
 _OTHER_NAMES, _NEW_ARGUMENTS = 12, 6
 _CHARSET, _LOCALE = ("StandardCharsets", ".", "UTF_8"), ("Locale", ".", "ROOT")
@@ -46,10 +46,10 @@ def _owner(reading: Reading, call: Site) -> str:
 
 
 @lru_cache(1)  # four generators ask for the same method
-def calls_seen(stock: Stock) -> dict[str, list[tuple[str, Site]]]:
+def calls_seen(ingredients: Ingredients) -> dict[str, list[tuple[str, Site]]]:
     """For each kind of receiver, what the method and its neighbours call on it."""
     seen: dict[str, list[tuple[str, Site]]] = {}
-    for reading in (stock, *stock.lenders):
+    for reading in (ingredients, *ingredients.lenders):
         for site in reading.sites:
             if site.node.type == "method_invocation":
                 name = reading.text(child(site.node, "name"))
@@ -57,19 +57,25 @@ def calls_seen(stock: Stock) -> dict[str, list[tuple[str, Site]]]:
     return seen
 
 
-def _other_names(stock: Stock) -> Iterator[Mutation]:
-    seen = calls_seen(stock)
-    for site in stock.of_kind("method_invocation"):
-        token, owner, count = child(site.node, "name"), _owner(stock, site), len(stock.arguments(site.node))
-        name, (start, end) = stock.text(token), stock.span(token)
+def _other_names(ingredients: Ingredients) -> Iterator[Mutation]:
+    seen = calls_seen(ingredients)
+    for site in ingredients.of_kind("method_invocation"):
+        token, owner, count = (
+            child(site.node, "name"),
+            _owner(ingredients, site),
+            len(ingredients.arguments(site.node)),
+        )
+        name, (start, end) = ingredients.text(token), ingredients.span(token)
         listed = [one for one in signatures(owner) if len(one.parameters) == count]
         own = next((one for one in listed if one.name == name), None)
         wanted = "" if site.role == "statement" else site.value.type
-        members = stock.usable_members if owner == "this" else []
+        members = ingredients.usable_members if owner == "this" else []
         groups = {
             "sibling": [one.name for one in listed if own is None or one.result == own.result or not wanted],
             "counterpart call": [] if listed else counterparts(name),
-            "seen call": [other for other, call in seen[owner] if len(stock.arguments(call.node)) == count],
+            "seen call": [
+                other for other, call in seen[owner] if len(ingredients.arguments(call.node)) == count
+            ],
             "own call": [
                 m.name
                 for m in members
@@ -80,22 +86,24 @@ def _other_names(stock: Stock) -> Iterator[Mutation]:
         yield from ((kinds[other], (Hunk(start, end, (other,)),)) for other in list(kinds)[-_OTHER_NAMES:])
 
 
-def _arguments(stock: Stock) -> Iterator[Mutation]:
-    for listed in find(stock.method.body, "argument_list"):
-        call, (opening, closing) = listed.parent, stock.span(listed)
-        if call is None or opening not in stock.focus:
+def _arguments(ingredients: Ingredients) -> Iterator[Mutation]:
+    for listed in find(ingredients.method.body, "argument_list"):
+        call, (opening, closing) = listed.parent, ingredients.span(listed)
+        if call is None or opening not in ingredients.focus:
             continue
-        given = [stock.value(node) for node in stock.arguments(call)]
+        given = [ingredients.value(node) for node in ingredients.arguments(call)]
         spans = [(value.place, value.place + len(value.words)) for value in given]
         for (first, a), (second, b) in islice(combinations(zip(given, spans, strict=True), 2), 15):
             if first.words != second.words and (fits(first.type, second.type) or len(given) == 2):
                 yield "arguments swapped", (Hunk(*a, second.words), Hunk(*b, first.words))
         for number, (start, end) in enumerate(spans):
             yield "argument removed", (Hunk(start - (number > 0), end + (number == 0 < len(spans) - 1), ()),)
-        name, comma = stock.method.words[opening - 1], (",",) * bool(given)
+        name, comma = ingredients.method.words[opening - 1], (",",) * bool(given)
         passed = {value.words for value in given}
         names = [
-            v.words for v in stock.names_at(opening, "", _NEW_ARGUMENTS + len(given)) if v.words not in passed
+            v.words
+            for v in ingredients.names_at(opening, "", _NEW_ARGUMENTS + len(given))
+            if v.words not in passed
         ]
         for words in [*_FORGOTTEN.get(name, ()), *names, ("true",), ("false",), ("null",), ("0",)]:
             yield "argument added", (Hunk(closing - 1, closing - 1, (*comma, *words)),)
@@ -103,56 +111,56 @@ def _arguments(stock: Stock) -> Iterator[Mutation]:
             yield from (("argument inserted", (Hunk(start, start, (*words, ",")),)) for words in names[:3])
 
 
-def _unwrapped(stock: Stock) -> Iterator[Mutation]:
-    for site in stock.of_kind("method_invocation", "object_creation_expression", "array_access"):
+def _unwrapped(ingredients: Ingredients) -> Iterator[Mutation]:
+    for site in ingredients.of_kind("method_invocation", "object_creation_expression", "array_access"):
         if site.role == "statement":
             continue
         is_call = site.node.type != "array_access"
-        inner = stock.arguments(site.node)[:3] if is_call else [child(site.node, "index")]
-        yield from (site.becomes("argument alone", v.words, v.binds) for v in map(stock.value, inner))
+        inner = ingredients.arguments(site.node)[:3] if is_call else [child(site.node, "index")]
+        yield from (site.becomes("argument alone", v.words, v.binds) for v in map(ingredients.value, inner))
         if receiver := site.node.child_by_field_name("object"):
-            yield site.becomes("receiver alone", stock.tokens(receiver))
+            yield site.becomes("receiver alone", ingredients.tokens(receiver))
 
 
-def _receivers(stock: Stock) -> Iterator[Mutation]:
-    seen = calls_seen(stock)
-    for site in stock.of_kind("method_invocation"):
+def _receivers(ingredients: Ingredients) -> Iterator[Mutation]:
+    seen = calls_seen(ingredients)
+    for site in ingredients.of_kind("method_invocation"):
         token = child(site.node, "name")
-        name, place = stock.text(token), stock.span(token)[0]
-        if place > site.start and stock.methods(name):
+        name, place = ingredients.text(token), ingredients.span(token)[0]
+        if place > site.start and ingredients.methods(name):
             yield "receiver removed", (Hunk(site.start, place, ()),)
         elif place == site.start:
             knows = {owner for owner, calls in seen.items() if name in dict(calls)}
-            names = [v for v in stock.values_at(place) if is_name(v) and v.type not in PRIMITIVES]
+            names = [v for v in ingredients.values_at(place) if is_name(v) and v.type not in PRIMITIVES]
             for value in sorted(names, key=lambda value: value.type not in knows)[:3]:
                 yield "receiver added", (Hunk(place, place, (*value.words, ".")),)
             yield "receiver added", (Hunk(place, place, ("super", ".")),)
 
 
-def _wrappers(stock: Stock) -> list[tuple[Words, str, str]]:
+def _wrappers(ingredients: Ingredients) -> list[tuple[Words, str, str]]:
     """The calls of one argument that are at hand, each with the types that it takes and gives."""
     found: list[tuple[Words, str, str]] = [
-        ((m.name,), type_name(stock.source, m.parameters[0].child_by_field_name("type")), m.type)
-        for m in stock.usable_members
+        ((m.name,), type_name(ingredients.source, m.parameters[0].child_by_field_name("type")), m.type)
+        for m in ingredients.usable_members
         if m.kind == "method" and len(m.parameters) == 1 and m.type != "void"
     ]
-    for site in stock.sites:
+    for site in ingredients.sites:
         if site.node.type == "method_invocation" and site.role != "statement":
-            given = list(map(stock.value, stock.arguments(site.node)))
-            head = stock.method.words[site.start : given[0].place - 1] if len(given) == 1 else ()
+            given = list(map(ingredients.value, ingredients.arguments(site.node)))
+            head = ingredients.method.words[site.start : given[0].place - 1] if len(given) == 1 else ()
             if 0 < len(head) <= 3:
                 found.append((head, given[0].type, site.value.type))
     found += [(("Character", ".", name), "char", "char") for name in ("toLowerCase", "toUpperCase")]
     return list(dict.fromkeys(found))
 
 
-def _wrapped(stock: Stock) -> Iterator[Mutation]:
-    seen, wrappers = calls_seen(stock), _wrappers(stock)
-    for site in stock.targets:
+def _wrapped(ingredients: Ingredients) -> Iterator[Mutation]:
+    seen, wrappers = calls_seen(ingredients), _wrappers(ingredients)
+    for site in ingredients.targets:
         value = site.value
         if site.role in ("target", "statement") or is_literal(value) or value.binds < PRIMARY:
             continue
-        if value.type == "boolean" or stock.is_class_name(site) or site.node.type.startswith("paren"):
+        if value.type == "boolean" or ingredients.is_class_name(site) or site.node.type.startswith("paren"):
             continue
         suited = (
             head

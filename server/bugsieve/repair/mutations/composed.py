@@ -10,45 +10,47 @@ from bugsieve.java.diff import Hunk
 from bugsieve.java.flow import completes
 from bugsieve.java.scope import BOXES, INTEGERS, NUMBERS
 from bugsieve.repair.mutations.guesses import fits
-from bugsieve.repair.mutations.library import signatures
-from bugsieve.repair.mutations.stock import (
+from bugsieve.repair.mutations.ingredients import (
     BINDS,
     PRIMARY,
+    Ingredients,
     Mutation,
-    Stock,
     Value,
     Words,
     distinct,
     is_literal,
     is_name,
 )
+from bugsieve.repair.mutations.library import signatures
 from bugsieve.repair.mutations.values import length_of, numbers_at
 
 _VARIABLES, _OPERANDS, _FILLINGS = 8, 6, 6
 _EFFECTS = ("add", "put", "remove", "append", "push", "pop", "poll", "set", "reverse", "clear")
 
 
-def _variables(stock: Stock, place: int) -> list[Value]:
-    return list(islice(filter(is_name, stock.values_at(place)), _VARIABLES))
+def _variables(ingredients: Ingredients, place: int) -> list[Value]:
+    return list(islice(filter(is_name, ingredients.values_at(place)), _VARIABLES))
 
 
-def _fillings(stock: Stock, place: int, wanted: str) -> list[Words]:
-    suited = (v for v in stock.values_at(place) if v.type and fits(v.type, wanted) and v.type != "null")
+def _fillings(ingredients: Ingredients, place: int, wanted: str) -> list[Words]:
+    suited = (v for v in ingredients.values_at(place) if v.type and fits(v.type, wanted) and v.type != "null")
     return [value.words for value in islice(suited, _FILLINGS)]
 
 
-def _calls(stock: Stock, place: int, receiver: Value, owner: str) -> Iterator[Value]:
+def _calls(ingredients: Ingredients, place: int, receiver: Value, owner: str) -> Iterator[Value]:
     """Of each known method of it, with what is at hand for the arguments."""
-    declared = stock.variable(receiver.words[0], stock.method.tokens[place].start)
+    declared = ingredients.variable(receiver.words[0], ingredients.method.tokens[place].start)
     for name, parameters, result in signatures(owner):
-        *wanted, given = (stock.guesses.argument(kind, declared) for kind in (*parameters, result))
-        for arguments in islice(product(*(_fillings(stock, place, kind) for kind in wanted)), 2 * _FILLINGS):
+        *wanted, given = (ingredients.guesses.argument(kind, declared) for kind in (*parameters, result))
+        for arguments in islice(
+            product(*(_fillings(ingredients, place, kind) for kind in wanted)), 2 * _FILLINGS
+        ):
             listed = [word for words in arguments for word in (",", *words)][1:]
             yield Value((*receiver.bound(PRIMARY), ".", name, "(", *listed, ")"), BOXES.get(given, given))
 
 
-def _values(stock: Stock, place: int) -> Iterator[Value]:
-    variables, numbers = _variables(stock, place), numbers_at(stock, place, _OPERANDS)
+def _values(ingredients: Ingredients, place: int) -> Iterator[Value]:
+    variables, numbers = _variables(ingredients, place), numbers_at(ingredients, place, _OPERANDS)
     for number in numbers:
         yield from (
             Value((*number.words, sign, by), number.type, BINDS[sign])
@@ -61,12 +63,12 @@ def _values(stock: Stock, place: int) -> Iterator[Value]:
             length = length_of(variable) or variable
             indexes = [("0",), (*length.words, "-", "1"), *(v.words for v in variables if v.type in INTEGERS)]
             yield from (Value((*variable.words, "[", *index, "]"), variable.type[:-2]) for index in indexes)
-        yield from _calls(stock, place, variable, variable.type)
-    yield from _calls(stock, place, Value(("Character",), ""), "Character")
+        yield from _calls(ingredients, place, variable, variable.type)
+    yield from _calls(ingredients, place, Value(("Character",), ""), "Character")
 
 
-def _tests(stock: Stock, place: int, composed: list[Value]) -> Iterator[Value]:
-    at_hand = [v for v in stock.values_at(place) if v.binds >= BINDS["+"] and v.type in NUMBERS]
+def _tests(ingredients: Ingredients, place: int, composed: list[Value]) -> Iterator[Value]:
+    at_hand = [v for v in ingredients.values_at(place) if v.binds >= BINDS["+"] and v.type in NUMBERS]
     subjects = distinct((v for v in at_hand if not is_literal(v)), _OPERANDS)
     bounds = distinct(
         [Value(("0",), "int"), Value(("1",), "int"), Value(("2",), "int"), *at_hand], 3 + 2 * _OPERANDS
@@ -86,14 +88,14 @@ def _tests(stock: Stock, place: int, composed: list[Value]) -> Iterator[Value]:
         yield from (value, Value(("!", *value.words), "boolean"))
 
 
-def _expressions(stock: Stock) -> Iterator[Mutation]:
-    for site in stock.targets:
+def _expressions(ingredients: Ingredients) -> Iterator[Mutation]:
+    for site in ingredients.targets:
         value, kind = site.value, site.value.type
         if site.role in ("target", "statement") or site.node.type.startswith(("paren", "assign")) or not kind:
             continue
-        composed = list(_values(stock, site.start))
+        composed = list(_values(ingredients, site.start))
         if kind == "boolean":
-            for test in _tests(stock, site.start, composed):
+            for test in _tests(ingredients, site.start, composed):
                 yield site.becomes("other test", test.words, test.binds)
                 for sign in ("&&", "||") if site.needs <= BINDS["||"] else ():
                     yield site.becomes(
@@ -102,26 +104,28 @@ def _expressions(stock: Stock) -> Iterator[Mutation]:
             continue
         if site.end - site.start <= 8:
             for other in (
-                one for one in (*stock.values_at(site.start), *composed) if one.type and fits(one.type, kind)
+                one
+                for one in (*ingredients.values_at(site.start), *composed)
+                if one.type and fits(one.type, kind)
             ):
                 yield site.becomes("expression to borrowed", other.words, other.binds)
         if kind in NUMBERS and site.needs <= BINDS["+"] and not is_literal(value):
-            for sign, words in product("+-*/%", _fillings(stock, site.start, kind)):
+            for sign, words in product("+-*/%", _fillings(ingredients, site.start, kind)):
                 yield site.becomes("term added", (*value.bound(BINDS[sign]), sign, *words), BINDS[sign])
         elif value.binds == PRIMARY:
-            longer = (call for call in _calls(stock, site.start, value, kind) if call.type == kind)
+            longer = (call for call in _calls(ingredients, site.start, value, kind) if call.type == kind)
             yield from (site.becomes("call appended", call.words) for call in longer)
 
 
-def _statements(stock: Stock) -> Iterator[Mutation]:
-    for block, listed in stock.blocks:
-        places = [stock.span(one)[0] for one in listed]
-        places += [stock.span(block)[1] - 1] * (block.type == "block" and completes(block))
-        for place in filter(stock.focus.__contains__, places):
-            for variable in _variables(stock, place):
+def _statements(ingredients: Ingredients) -> Iterator[Mutation]:
+    for block, listed in ingredients.blocks:
+        places = [ingredients.span(one)[0] for one in listed]
+        places += [ingredients.span(block)[1] - 1] * (block.type == "block" and completes(block))
+        for place in filter(ingredients.focus.__contains__, places):
+            for variable in _variables(ingredients, place):
                 calls = (
                     c
-                    for c in _calls(stock, place, variable, variable.type)
+                    for c in _calls(ingredients, place, variable, variable.type)
                     if c.words[2].startswith(_EFFECTS)
                 )
                 yield from (("call made", (Hunk(place, place, (*call.words, ";")),)) for call in calls)
@@ -136,16 +140,16 @@ def _statements(stock: Stock) -> Iterator[Mutation]:
                     )
                 for sign, words in product(
                     ("=", "+=") if variable.type in (*NUMBERS, "String") else "=",
-                    _fillings(stock, place, variable.type),
+                    _fillings(ingredients, place, variable.type),
                 ):
                     yield "assigned", (Hunk(place, place, (*variable.words, sign, *words, ";")),)
         for statement in (
             one for one in listed if one.type.startswith(("expression", "return", "break", "continue"))
         ):
-            start, end = stock.span(statement)
+            start, end = ingredients.span(statement)
             for test in (
-                _tests(stock, start, list(_values(stock, start)))
-                if start in stock.focus and completes(statement)
+                _tests(ingredients, start, list(_values(ingredients, start)))
+                if start in ingredients.focus and completes(statement)
                 else ()
             ):
                 yield (

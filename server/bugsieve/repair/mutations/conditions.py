@@ -9,13 +9,13 @@ from bugsieve.java.diff import Hunk
 from bugsieve.java.flow import LOOPS, around, operator
 from bugsieve.java.parser import child, parts
 from bugsieve.java.scope import BOXES, NUMBERS, PRIMITIVES, unwrap
-from bugsieve.repair.mutations.stock import (
+from bugsieve.repair.mutations.ingredients import (
     BINDS,
     PRIMARY,
     UNARY,
+    Ingredients,
     Mutation,
     Site,
-    Stock,
     Value,
     Words,
     distinct,
@@ -23,7 +23,7 @@ from bugsieve.repair.mutations.stock import (
     is_name,
 )
 from bugsieve.repair.mutations.values import constants, length_of, numbers_at
-from bugsieve.repair.patterns.rule import negated
+from bugsieve.repair.rules.rule import negated
 
 Test = tuple[Value, Value]
 """A condition under which code is safe to run, and its opposite."""
@@ -49,13 +49,13 @@ def _joined(first: Test, second: Test) -> Test:
     return both, Value((*first[1].words, "||", *second[1].words), "boolean", BINDS["||"])
 
 
-def _of_subject(stock: Stock, subject: Value, place: int) -> Iterator[Test]:
+def _of_subject(ingredients: Ingredients, subject: Value, place: int) -> Iterator[Test]:
     words = subject.words
     if subject.type in NUMBERS:
         yield from (_comparison(words, sign, "0") for sign in (">", ">=", "!="))
         yield from (_comparison(words, sign, "1") for sign in (">", "!="))
         yield _comparison(words, "!=", "-", "1")
-        for other in numbers_at(stock, place, 4):
+        for other in numbers_at(ingredients, place, 4):
             if other.words != words:
                 yield from (_comparison(words, sign, *other.words) for sign in ("<", "<=", "!="))
     elif subject.type not in PRIMITIVES:
@@ -69,10 +69,10 @@ def _of_subject(stock: Stock, subject: Value, place: int) -> Iterator[Test]:
             yield _comparison(length.words, ">", "1")
 
 
-def _tests(stock: Stock, sites: list[Site], place: int, more: list[Value]) -> list[Test]:
+def _tests(ingredients: Ingredients, sites: list[Site], place: int, more: list[Value]) -> list[Test]:
     """About the values that some code uses, and then those that the class tests elsewhere."""
-    visible = stock.visible(place)
-    usable = [site for site in sites if site.value.locals <= visible and not stock.is_class_name(site)]
+    visible = ingredients.visible(place)
+    usable = [site for site in sites if site.value.locals <= visible and not ingredients.is_class_name(site)]
     plain = [
         site
         for site in usable
@@ -82,22 +82,22 @@ def _tests(stock: Stock, sites: list[Site], place: int, more: list[Value]) -> li
     ]
     plain.sort(key=lambda site: (site.role != "receiver", not is_name(site.value)))
     subjects = distinct([*more, *(site.value for site in plain)], _SUBJECTS + len(more))
-    tests = [test for subject in subjects for test in _of_subject(stock, subject, place)]
+    tests = [test for subject in subjects for test in _of_subject(ingredients, subject, place)]
     for site in usable:
         if site.node.type == "cast_expression" and site.value.type not in PRIMITIVES:
             words = (
-                *stock.tokens(child(site.node, "value")),
+                *ingredients.tokens(child(site.node, "value")),
                 "instanceof",
-                stock.tokens(child(site.node, "type"))[0],
+                ingredients.tokens(child(site.node, "type"))[0],
             )
             tests.append(_truth(Value(words, "boolean", BINDS["<"])))
-    known = (v for v in stock.values_at(place) if v.type == "boolean" and not is_literal(v))
+    known = (v for v in ingredients.values_at(place) if v.type == "boolean" and not is_literal(v))
     tests += map(_truth, islice((v for v in known if v.binds > BINDS["&&"]), _BORROWED))
     return list(dict.fromkeys(tests))
 
 
-def _clauses(stock: Stock) -> Iterator[Mutation]:
-    for site in stock.targets:
+def _clauses(ingredients: Ingredients) -> Iterator[Mutation]:
+    for site in ingredients.targets:
         value, parent = site.value, site.node.parent
         if value.type != "boolean" or site.role or is_literal(value) or parent is None:
             continue
@@ -107,8 +107,8 @@ def _clauses(stock: Stock) -> Iterator[Mutation]:
         if joiner and operator(site.node) == joiner:
             continue
         holder = parent.parent if parent.type == "parenthesized_expression" else parent
-        end = stock.span(holder)[1] if holder and not joiner else site.end
-        tests = _tests(stock, stock.inside(site.start, min(end, site.end + 20)), site.start, [])
+        end = ingredients.span(holder)[1] if holder and not joiner else site.end
+        tests = _tests(ingredients, ingredients.inside(site.start, min(end, site.end + 20)), site.start, [])
         for test in (one for pair in tests for one in pair if one.words != value.words):
             for sign in [joiner] if joiner else ["&&", "||"]:
                 old, new = value.bound(BINDS[sign]), test.bound(BINDS[sign])
@@ -123,15 +123,15 @@ def _clauses(stock: Stock) -> Iterator[Mutation]:
             yield site.becomes("inner clause", ("(", *test.words, sign, *value.bound(BINDS[sign]), ")"))
 
 
-def _null_defaults(stock: Stock) -> Iterator[Mutation]:
-    for site in stock.targets:
+def _null_defaults(ingredients: Ingredients) -> Iterator[Mutation]:
+    for site in ingredients.targets:
         value = site.value
         if site.role not in ("", "argument") or value.binds != PRIMARY or value.type == "boolean":
             continue
         inner = [
             s.value
-            for s in stock.inside(site.start, site.end)
-            if is_name(s.value) and not stock.is_class_name(s)
+            for s in ingredients.inside(site.start, site.end)
+            if is_name(s.value) and not ingredients.is_class_name(s)
         ]
         for subject in distinct((v for v in inner if v.type not in PRIMITIVES and v != value), 2):
             for default in constants(value.type)[:2]:
@@ -143,48 +143,58 @@ def _null_defaults(stock: Stock) -> Iterator[Mutation]:
                 )
 
 
-def exits(stock: Stock, block: Node, place: int) -> list[Words]:
+def exits(ingredients: Ingredients, block: Node, place: int) -> list[Words]:
     """The statements that leave a block."""
-    result = BOXES.get(stock.result, stock.result)
+    result = BOXES.get(ingredients.result, ingredients.result)
     found = [("return", *words, ";") for words in constants(result)] or [("return", ";")]
     written = (
-        v.words for v in stock.statements_at(place) if v.words[0] in ("return", "throw") and len(v.words) > 2
+        v.words
+        for v in ingredients.statements_at(place)
+        if v.words[0] in ("return", "throw") and len(v.words) > 2
     )
     found += islice((words for words in written if words[0] == "throw" or result != "void"), 2)
-    found += [("return", *v.words, ";") for v in stock.names_at(place, result, 2) if v.type == result]
+    found += [("return", *v.words, ";") for v in ingredients.names_at(place, result, 2) if v.type == result]
     if any(outer.type in LOOPS for outer in around(block)):
         found = [("continue", ";"), ("break", ";"), *found[:2]]
     return list(dict.fromkeys(found))
 
 
-def _just_set(stock: Stock, statement: Node | None, place: int) -> list[Value]:
+def _just_set(ingredients: Ingredients, statement: Node | None, place: int) -> list[Value]:
     """What the statement before gave a value to; at the method's start, the parameters."""
     if statement is None:
         given = [
-            v for v in stock.variables if v.kind == "parameter" or v.node.type == "enhanced_for_statement"
+            v
+            for v in ingredients.variables
+            if v.kind == "parameter" or v.node.type == "enhanced_for_statement"
         ]
-        names = [v.name for v in given if stock.span(v.node)[0] < place][-3:]
+        names = [v.name for v in given if ingredients.span(v.node)[0] < place][-3:]
     elif declarator := statement.child_by_field_name("declarator"):
-        names = [stock.text(child(declarator, "name"))]
+        names = [ingredients.text(child(declarator, "name"))]
     else:
         left = unwrap(parts(statement)[0]).child_by_field_name("left") if parts(statement) else None
-        names = [stock.text(left)] if left else []
-    return [value for value in stock.values_at(place) if is_name(value) and value.words[0] in names]
+        names = [ingredients.text(left)] if left else []
+    return [value for value in ingredients.values_at(place) if is_name(value) and value.words[0] in names]
 
 
-def _guards(stock: Stock) -> Iterator[Mutation]:
-    for block, listed in stock.blocks:
+def _guards(ingredients: Ingredients) -> Iterator[Mutation]:
+    for block, listed in ingredients.blocks:
         for number, statement in enumerate(listed):
-            start, end = stock.span(statement)
-            if start not in stock.focus or statement.type == "explicit_constructor_invocation":
+            start, end = ingredients.span(statement)
+            if start not in ingredients.focus or statement.type == "explicit_constructor_invocation":
                 continue
-            is_first = number == 0 and (block == stock.method.body or stock.method.words[start - 2] == ")")
-            fresh = (
-                _just_set(stock, listed[number - 1] if number else None, start) if number or is_first else []
+            is_first = number == 0 and (
+                block == ingredients.method.body or ingredients.method.words[start - 2] == ")"
             )
-            tests = _tests(stock, stock.inside(start, min(end, start + 30)), start, fresh)
-            leaving = exits(stock, block, start)
-            ends = dict.fromkeys(stock.span(last)[1] for last in (*listed[number : number + 2], listed[-1]))
+            fresh = (
+                _just_set(ingredients, listed[number - 1] if number else None, start)
+                if number or is_first
+                else []
+            )
+            tests = _tests(ingredients, ingredients.inside(start, min(end, start + 30)), start, fresh)
+            leaving = exits(ingredients, block, start)
+            ends = dict.fromkeys(
+                ingredients.span(last)[1] for last in (*listed[number : number + 2], listed[-1])
+            )
             declares = statement.type == "local_variable_declaration"
             for holds, fails in tests:
                 is_null = holds.words[-1] == "null"
@@ -192,13 +202,13 @@ def _guards(stock: Stock) -> Iterator[Mutation]:
                     value.words[0] == holds.words[holds.words[0] == "!"] for value in fresh
                 )
                 for words in leaving if is_likely else leaving[:2]:
-                    for braces in (True, False) if is_null else (stock.uses_braces,):
+                    for braces in (True, False) if is_null else (ingredients.uses_braces,):
                         body = ("{", *words, "}") if braces else words
                         yield "early exit", (Hunk(start, start, ("if", "(", *fails.words, ")", *body)),)
                 opening = ("if", "(", *holds.words, ")")
                 for last in list(ends)[declares:] if is_null else [] if declares else [end]:
                     yield "guarded", (Hunk(start, start, (*opening, "{")), Hunk(last, last, ("}",)))
-                if not declares and (is_null or not stock.uses_braces):
+                if not declares and (is_null or not ingredients.uses_braces):
                     yield "guarded bare", (Hunk(start, start, opening),)
             for value in fresh:
                 for words in constants(value.type)[1:2] if value.type not in PRIMITIVES else ():
@@ -211,9 +221,9 @@ def _guards(stock: Stock) -> Iterator[Mutation]:
         if (
             parent
             and block == parent.child_by_field_name("alternative")
-            and (start := stock.span(block)[0]) in stock.focus
+            and (start := ingredients.span(block)[0]) in ingredients.focus
         ):
-            for holds, _ in _tests(stock, stock.inside(start, start + 30), start, []):
+            for holds, _ in _tests(ingredients, ingredients.inside(start, start + 30), start, []):
                 yield "else if", (Hunk(start, start, ("if", "(", *holds.words, ")")),)
 
 

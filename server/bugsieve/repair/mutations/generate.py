@@ -8,7 +8,7 @@ from bugsieve.java.diff import Hunk
 from bugsieve.java.features import Features
 from bugsieve.java.source import Method
 from bugsieve.repair.mutations import calls, composed, conditions, operators, statements, values
-from bugsieve.repair.mutations.stock import Mutation, Stock
+from bugsieve.repair.mutations.ingredients import Ingredients, Mutation
 
 MAX_TOKENS = 1200
 """Of a longer method, only so many tokens around the hint are changed."""
@@ -36,8 +36,13 @@ def _repeated(method: Method, mutations: list[Mutation]) -> list[Mutation]:
 def mutations(method: Method, features: Features, hint: range | None, wide: bool = False) -> list[Mutation]:
     length = len(method.words)
     first = max(min((hint.start if hint else 0) - MAX_TOKENS // 2, length - MAX_TOKENS), 0)
-    stock = Stock(method, features, range(first, min(first + MAX_TOKENS, length)))
-    found = [one for generate in _GENERATORS for one in generate(stock) if one[1][0].start in stock.focus]
+    ingredients = Ingredients(method, features, range(first, min(first + MAX_TOKENS, length)))
+    found = [
+        one
+        for generate in _GENERATORS
+        for one in generate(ingredients)
+        if one[1][0].start in ingredients.focus
+    ]
     found += _repeated(method, found)
-    more = (one for generate in composed.GENERATORS for one in generate(stock)) if wide else ()
+    more = (one for generate in composed.GENERATORS for one in generate(ingredients)) if wide else ()
     return [*found, *islice(more, _MOST_COMPOSED)]

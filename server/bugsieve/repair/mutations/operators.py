@@ -6,7 +6,7 @@ from bugsieve.java.diff import Hunk
 from bugsieve.java.flow import is_whole_chain, operator
 from bugsieve.java.parser import child, find, parts
 from bugsieve.java.scope import NUMBERS, PRIMITIVES, unwrap
-from bugsieve.repair.mutations.stock import BINDS, PRIMARY, UNARY, Mutation, Site, Stock
+from bugsieve.repair.mutations.ingredients import BINDS, PRIMARY, UNARY, Ingredients, Mutation, Site
 
 _GROUPS = [
     group.split()
@@ -16,30 +16,32 @@ _GROUPS = [
 ]
 
 
-def _is_numeric(stock: Stock, site: Site) -> bool:
-    return all(stock.guesses.type_of(part) in ("", *NUMBERS) for part in parts(site.node))
+def _is_numeric(ingredients: Ingredients, site: Site) -> bool:
+    return all(ingredients.guesses.type_of(part) in ("", *NUMBERS) for part in parts(site.node))
 
 
-def _signs(stock: Stock) -> Iterator[Mutation]:
-    for site in stock.of_kind("binary_expression", "assignment_expression", "update_expression"):
+def _signs(ingredients: Ingredients) -> Iterator[Mutation]:
+    for site in ingredients.of_kind("binary_expression", "assignment_expression", "update_expression"):
         token = next(part for part in site.node.children if not part.is_named)
-        (start, end), sign = stock.span(token), token.type
+        (start, end), sign = ingredients.span(token), token.type
         others = {other: None for group in _GROUPS if sign in group for other in group if other != sign}
-        if sign not in ("&&", "||") and not _is_numeric(stock, site):
+        if sign not in ("&&", "||") and not _is_numeric(ingredients, site):
             allowed = {"String": ("=", "+="), "boolean": ("=", "|=", "&=", "&", "|")}.get(site.value.type, ())
             others = {other: None for other in others if other in ("==", "!=", *allowed)}
         yield from (("operator", (Hunk(start, end, (other,)),)) for other in others)
         if sign in ("&", "|") and site.value.type == "boolean":
             yield "operator", (Hunk(start, end, (2 * sign,)),)
         if is_whole_chain(site.node, "&&", "||"):
-            places = [place for place in range(site.start, site.end) if stock.method.words[place] == sign]
+            places = [
+                place for place in range(site.start, site.end) if ingredients.method.words[place] == sign
+            ]
             if len(places) > 1:
                 yield "joiners", tuple(Hunk(place, place + 1, tuple(others)) for place in places)
 
 
-def _operands(stock: Stock) -> Iterator[Mutation]:
-    for site in stock.of_kind("binary_expression", "ternary_expression", "assignment_expression"):
-        *_, left, right = map(stock.value, parts(site.node))
+def _operands(ingredients: Ingredients) -> Iterator[Mutation]:
+    for site in ingredients.of_kind("binary_expression", "ternary_expression", "assignment_expression"):
+        *_, left, right = map(ingredients.value, parts(site.node))
         sign = operator(site.node) or ":"
         if site.node.type != "assignment_expression":
             kept = (one for one in (left, right) if (one.type == "boolean") == (site.value.type == "boolean"))
@@ -54,29 +56,29 @@ def _operands(stock: Stock) -> Iterator[Mutation]:
                 yield site.becomes("equals", ("!",) * (sign == "!=") + call, UNARY)
 
 
-def _grouping(stock: Stock) -> Iterator[Mutation]:
-    for site in stock.of_kind("binary_expression"):
+def _grouping(ingredients: Ingredients) -> Iterator[Mutation]:
+    for site in ingredients.of_kind("binary_expression"):
         left, right = parts(site.node)
         if left.type in ("binary_expression", "cast_expression") and operator(left) != operator(site.node):
-            yield "grouped", (stock.before(parts(left)[-1], "("), stock.after(right, ")"))
+            yield "grouped", (ingredients.before(parts(left)[-1], "("), ingredients.after(right, ")"))
         if right.type == "binary_expression":
-            yield "grouped", (stock.before(left, "("), stock.after(parts(right)[0], ")"))
-    for site in stock.of_kind("parenthesized_expression"):
-        if stock.value(unwrap(site.node)).binds < site.needs:
+            yield "grouped", (ingredients.before(left, "("), ingredients.after(parts(right)[0], ")"))
+    for site in ingredients.of_kind("parenthesized_expression"):
+        if ingredients.value(unwrap(site.node)).binds < site.needs:
             yield "ungrouped", (Hunk(site.start, site.start + 1, ()), Hunk(site.end - 1, site.end, ()))
 
 
-def _unary(stock: Stock) -> Iterator[Mutation]:
-    for site in stock.targets:
+def _unary(ingredients: Ingredients) -> Iterator[Mutation]:
+    for site in ingredients.targets:
         value, kind = site.value, site.node.type
         if kind in ("unary_expression", "cast_expression"):
-            inner = stock.value(unwrap(parts(site.node)[-1]))
+            inner = ingredients.value(unwrap(parts(site.node)[-1]))
             yield site.becomes(f"{kind} removed", inner.words, inner.binds)
         elif kind == "update_expression":
-            name = stock.tokens(parts(site.node)[0])
+            name = ingredients.tokens(parts(site.node)[0])
             sign = next(word for word in (value.words[-1], value.words[0]) if word in ("++", "--"))
             if site.role == "statement":
-                steps = [("2",), *(v.words for v in stock.names_at(site.start, "int", 3))]
+                steps = [("2",), *(v.words for v in ingredients.names_at(site.start, "int", 3))]
                 yield from (site.becomes("step", (*name, f"{sign[0]}=", *step)) for step in steps)
             else:
                 yield site.becomes("order", (*name, sign) if value.words[0] == sign else (sign, *name))
@@ -92,16 +94,16 @@ def _unary(stock: Stock) -> Iterator[Mutation]:
                         yield site.becomes("cast", ("(", wider, ")", *value.words), UNARY)
 
 
-def _keywords(stock: Stock) -> Iterator[Mutation]:
-    for node in find(stock.method.body, "if_statement", "while_statement"):
-        start, otherwise = stock.span(node)[0], node.child_by_field_name("alternative")
+def _keywords(ingredients: Ingredients) -> Iterator[Mutation]:
+    for node in find(ingredients.method.body, "if_statement", "while_statement"):
+        start, otherwise = ingredients.span(node)[0], node.child_by_field_name("alternative")
         if otherwise:
-            place, then = stock.span(otherwise)[0], child(node, "consequence")
+            place, then = ingredients.span(otherwise)[0], child(node, "consequence")
             yield "no else", (Hunk(place - 1, place, ()),)
             if otherwise.type == then.type == "block":
                 swapped = (
-                    stock.replace(then, *stock.tokens(otherwise)),
-                    stock.replace(otherwise, *stock.tokens(then)),
+                    ingredients.replace(then, *ingredients.tokens(otherwise)),
+                    ingredients.replace(otherwise, *ingredients.tokens(then)),
                 )
                 yield "branches swapped", swapped
         else:
@@ -111,22 +113,22 @@ def _keywords(stock: Stock) -> Iterator[Mutation]:
             yield "else", (Hunk(start, start, ("else",)),)
 
 
-def _directions(stock: Stock) -> Iterator[Mutation]:
+def _directions(ingredients: Ingredients) -> Iterator[Mutation]:
     """A counting loop over the same numbers, from the other end."""
-    for loop in find(stock.method.body, "for_statement"):
+    for loop in find(ingredients.method.body, "for_statement"):
         first = loop.child_by_field_name("init")
         counter = first.child_by_field_name("declarator") if first else None
         begins = counter.child_by_field_name("value") if counter else None
         test, step = loop.child_by_field_name("condition"), loop.child_by_field_name("update")
         if begins and test and step and (sign := operator(test)) in ("<", "<=", ">="):
-            name, limit = map(stock.tokens, parts(test))
-            start = stock.tokens(begins)
+            name, limit = map(ingredients.tokens, parts(test))
+            start = ingredients.tokens(begins)
             if sign == ">=":
                 bound = ("<", *start[:-2]) if start[-2:] == ("-", "1") else ("<=", *start)
                 header = (*limit, ";", *name, *bound, ";", *name, "++")
             else:
                 header = (*limit, *("-", "1") * (sign == "<"), ";", *name, ">=", *start, ";", *name, "--")
-            yield "reversed", (Hunk(stock.span(begins)[0], stock.span(step)[1], header),)
+            yield "reversed", (Hunk(ingredients.span(begins)[0], ingredients.span(step)[1], header),)
 
 
 GENERATORS = (_directions, _signs, _operands, _grouping, _unary, _keywords)

@@ -8,20 +8,20 @@ from bugsieve.java.features import PIECE
 from bugsieve.java.parser import child, find
 from bugsieve.java.scope import BOXES, INTEGERS, NUMBERS
 from bugsieve.repair.mutations.guesses import fits
-from bugsieve.repair.mutations.library import KINDRED, counterparts
-from bugsieve.repair.mutations.stock import (
+from bugsieve.repair.mutations.ingredients import (
     BINDS,
     LITERALS,
     PRIMARY,
+    Ingredients,
     Mutation,
     Site,
-    Stock,
     Value,
     Words,
     distinct,
     is_literal,
     is_name,
 )
+from bugsieve.repair.mutations.library import KINDRED, counterparts
 
 _NAMES, _BORROWED, _TERMS = 10, 10, 4
 _LONGEST_REPLACED = 20
@@ -49,9 +49,9 @@ def length_of(value: Value) -> Value | None:
     return Value((*value.bound(PRIMARY), ".", "size", "(", ")"), "int") if is_collection else None
 
 
-def numbers_at(stock: Stock, place: int, most: int) -> list[Value]:
+def numbers_at(ingredients: Ingredients, place: int, most: int) -> list[Value]:
     """The nearest numeric variables and lengths."""
-    found = (v if v.type in NUMBERS else length_of(v) for v in stock.values_at(place) if is_name(v))
+    found = (v if v.type in NUMBERS else length_of(v) for v in ingredients.values_at(place) if is_name(v))
     return list(islice(filter(None, found), most))
 
 
@@ -70,8 +70,8 @@ def _neighbours(word: str) -> list[str]:
     return [near + suffix for near in ("0.0", "1.0", "2.0", "0.5") if word[0].isdigit() and "." in word]
 
 
-def _literals(stock: Stock) -> Iterator[Mutation]:
-    for site in stock.of_kind(*LITERALS):
+def _literals(ingredients: Ingredients) -> Iterator[Mutation]:
+    for site in ingredients.of_kind(*LITERALS):
         word = site.value.words[0]
         yield from (
             site.becomes("literal", (new,)) for new in dict.fromkeys(_neighbours(word)) if new != word
@@ -81,12 +81,12 @@ def _literals(stock: Stock) -> Iterator[Mutation]:
             yield from (site.becomes("limit", (box, ".", name)) for name in ("MAX_VALUE", "MIN_VALUE"))
 
 
-def _replacements(stock: Stock, site: Site) -> Iterator[Mutation]:
+def _replacements(ingredients: Ingredients, site: Site) -> Iterator[Mutation]:
     value, wanted = site.value, site.value.type
     leaf = "name" if is_name(value) else "literal" if is_literal(value) else "expression"
-    names = stock.names_at(site.start, wanted, _NAMES if leaf != "expression" else _NAMES // 2)
+    names = ingredients.names_at(site.start, wanted, _NAMES if leaf != "expression" else _NAMES // 2)
     if site.role == "argument" and leaf == "name":  # the parameter may be of a wider type
-        names = distinct([*names, *stock.names_at(site.start, "", 3)], _NAMES)
+        names = distinct([*names, *ingredients.names_at(site.start, "", 3)], _NAMES)
     yield from (site.becomes(f"{leaf} to name", other.words) for other in names if other.words != value.words)
     if site.role == "target":
         return
@@ -96,39 +96,41 @@ def _replacements(stock: Stock, site: Site) -> Iterator[Mutation]:
         for words in constants("" if wanted == "null" else wanted):
             if words != value.words:
                 yield site.becomes(f"{leaf} to constant", words)
-    others = (v for v in stock.values_at(site.start) if not is_name(v) and v.words != value.words)
+    others = (v for v in ingredients.values_at(site.start) if not is_name(v) and v.words != value.words)
     suited = (v for v in others if fits(v.type, wanted) and (v.type or not wanted or not is_literal(value)))
     for other in islice(suited, _BORROWED if leaf != "expression" else _BORROWED // 2):
         yield site.becomes(f"{leaf} to borrowed", other.words, other.binds)
     if wanted in INTEGERS and leaf != "expression":
-        for other in numbers_at(stock, site.start, _TERMS):
+        for other in numbers_at(ingredients, site.start, _TERMS):
             if not is_name(other):
                 yield site.becomes("length", other.words)
             yield site.becomes("last", (*other.words, "-", "1"), BINDS["-"])
 
 
-def _expressions(stock: Stock) -> Iterator[Mutation]:
-    for site in stock.targets:
+def _expressions(ingredients: Ingredients) -> Iterator[Mutation]:
+    for site in ingredients.targets:
         is_whole = site.node.type not in ("parenthesized_expression", "assignment_expression")
-        is_value = site.role != "statement" and not stock.is_class_name(site)
+        is_value = site.role != "statement" and not ingredients.is_class_name(site)
         if is_whole and is_value and site.end - site.start <= _LONGEST_REPLACED:
-            yield from _replacements(stock, site)
+            yield from _replacements(ingredients, site)
 
 
-def _terms(stock: Stock) -> Iterator[Mutation]:
-    for site in stock.targets:
+def _terms(ingredients: Ingredients) -> Iterator[Mutation]:
+    for site in ingredients.targets:
         value = site.value
         if site.role not in ("", "argument") or site.node.type.startswith(("assign", "update")):
             continue
         if value.type == "String" and site.needs == 0:
-            for other in distinct((v for v in stock.values_at(site.start) if v.type == "String"), _TERMS):
+            for other in distinct(
+                (v for v in ingredients.values_at(site.start) if v.type == "String"), _TERMS
+            ):
                 yield site.becomes("text added", (*value.bound(BINDS["+"]), "+", *other.bound(PRIMARY)))
                 yield site.becomes("text added", (*other.bound(PRIMARY), "+", *value.bound(BINDS["+"])))
         if value.type not in NUMBERS or is_literal(value):
             continue
         terms: list[tuple[str, Words]] = [(sign, ("1",)) for sign in "+-"]
         terms += [(sign, ("2",)) for sign in "+-*/%"]
-        others = [v.words for v in numbers_at(stock, site.start, _TERMS + 1) if v.words != value.words]
+        others = [v.words for v in numbers_at(ingredients, site.start, _TERMS + 1) if v.words != value.words]
         terms += [
             (sign, words) for words in others for sign in ("+-*/%" if site.needs < BINDS["+"] else "+-")
         ]
@@ -144,33 +146,35 @@ def _terms(stock: Stock) -> Iterator[Mutation]:
             yield site.becomes("clamped", ("Math", ".", name, "(", *words, ",", *value.words, ")"))
 
 
-def _members(stock: Stock) -> Iterator[Mutation]:
-    accesses = [site for reading in (stock, *stock.lenders) for site in reading.sites]
+def _members(ingredients: Ingredients) -> Iterator[Mutation]:
+    accesses = [site for reading in (ingredients, *ingredients.lenders) for site in reading.sites]
     accesses = [site for site in accesses if site.node.type == "field_access"]
-    for site in stock.of_kind("field_access"):
+    for site in ingredients.of_kind("field_access"):
         *owner, name = site.value.words
         alike = [other.value.words[-1] for other in accesses if list(other.value.words[:-1]) == owner]
-        fields = [m.name for m in stock.usable_members if m.kind == "field" and fits(m.type, site.value.type)]
+        fields = [
+            m.name for m in ingredients.usable_members if m.kind == "field" and fits(m.type, site.value.type)
+        ]
         for other in dict.fromkeys([*counterparts(name), *alike, *(fields if owner[0] == "this" else ())]):
             if other != name:
                 yield "field", (Hunk(site.end - 1, site.end, (other,)),)
-        if owner == ["this", "."] and name in stock.visible(site.start):
+        if owner == ["this", "."] and name in ingredients.visible(site.start):
             yield site.becomes("without this", (name,))
-    for site in stock.of_kind("identifier"):
+    for site in ingredients.of_kind("identifier"):
         name = site.value.words[0]
-        if stock.field(name) and (site.role == "target" or name in stock.visible(site.start)):
+        if ingredients.field(name) and (site.role == "target" or name in ingredients.visible(site.start)):
             yield site.becomes("with this", ("this", ".", name))
-        if not stock.resolve(site.node):
+        if not ingredients.resolve(site.node):
             yield from (site.becomes("counterpart", (other,)) for other in counterparts(name))
 
 
-def _exchanges(stock: Stock) -> Iterator[Mutation]:
+def _exchanges(ingredients: Ingredients) -> Iterator[Mutation]:
     """Two names that took each other's places, or one that is wrong throughout a statement."""
-    for _, listed in stock.blocks:
-        for start, end in map(stock.span, listed):
-            if start not in stock.focus or end - start > 60:
+    for _, listed in ingredients.blocks:
+        for start, end in map(ingredients.span, listed):
+            if start not in ingredients.focus or end - start > 60:
                 continue
-            names = [site for site in stock.inside(start, end) if is_name(site.value)]
+            names = [site for site in ingredients.inside(start, end) if is_name(site.value)]
             for first, second in islice(combinations(names, 2), 28):
                 if first.value.words != second.value.words and first.value.type == second.value.type:
                     yield (
@@ -182,31 +186,31 @@ def _exchanges(stock: Stock) -> Iterator[Mutation]:
                     )
             for value in distinct((site.value for site in names), 4):
                 uses = [site for site in names if site.value.words == value.words]
-                for other in stock.names_at(start, value.type, 3) if len(uses) > 1 else ():
+                for other in ingredients.names_at(start, value.type, 3) if len(uses) > 1 else ():
                     if other.words != value.words:
                         yield "renamed", tuple(Hunk(use.start, use.end, other.words) for use in uses)
 
 
-def _types(stock: Stock) -> Iterator[Mutation]:
-    words, body = stock.method.words, stock.span(stock.method.body)[0]
-    for place in stock.focus:
+def _types(ingredients: Ingredients) -> Iterator[Mutation]:
+    words, body = ingredients.method.words, ingredients.span(ingredients.method.body)[0]
+    for place in ingredients.focus:
         if place > body and (words[place + 1 : place + 2] != (".",)):
             others = {
                 o: None for group in KINDRED if words[place] in group for o in group if o != words[place]
             }
             yield from (("type", (Hunk(place, place + 1, (other,)),)) for other in others)
-    named = [token for token in stock.method.tokens if token.kind == "type_identifier"]
-    for node in find(stock.method.body, "type_identifier"):
-        name = stock.text(node)
+    named = [token for token in ingredients.method.tokens if token.kind == "type_identifier"]
+    for node in find(ingredients.method.body, "type_identifier"):
+        name = ingredients.text(node)
         alike = (
             t.text for t in named if t.text != name and PIECE.findall(t.text)[-1:] == PIECE.findall(name)[-1:]
         )
         for other in dict.fromkeys([*alike, *filter(None, [BOXES.get(name)])]):
-            yield "seen type", (stock.replace(node, other),)
-    for clause in find(stock.method.body, "catch_type"):
-        yield from (("caught", (stock.replace(clause, name),)) for name in ("Exception", "Throwable"))
-    if stock.method.node.type == "method_declaration":
-        place = stock.span(child(stock.method.node, "type"))[0]
+            yield "seen type", (ingredients.replace(node, other),)
+    for clause in find(ingredients.method.body, "catch_type"):
+        yield from (("caught", (ingredients.replace(clause, name),)) for name in ("Exception", "Throwable"))
+    if ingredients.method.node.type == "method_declaration":
+        place = ingredients.span(child(ingredients.method.node, "type"))[0]
         is_locked = words[place - 1] == "synchronized"
         yield "synchronized", (Hunk(place - is_locked, place, () if is_locked else ("synchronized",)),)
 

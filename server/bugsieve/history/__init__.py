@@ -1,1 +1,0 @@
-"""Git: the one wrapper, and the commits and trees that it reads."""

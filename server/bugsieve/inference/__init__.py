@@ -1,0 +1,1 @@
+"""Runs models: onnxruntime, the language model and the chat client."""

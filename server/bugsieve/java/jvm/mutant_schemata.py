@@ -1,0 +1,82 @@
+"""Puts many candidates into one class as copies of their method, since one compilation serves them all."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bugsieve.java.edits import TextEdit, apply
+from bugsieve.java.jvm.probes import ticks
+from bugsieve.java.jvm.process import CompileError
+from bugsieve.java.parser import child, find, parts
+from bugsieve.java.scope import Scope
+from bugsieve.java.source import NEWLINE, Method, detach
+from bugsieve.workspace.decoding import to_text
+
+_DIGITS = b"boolean byte char short int long float double".split()
+"""The types of a constructor's new parameters spell its number."""
+
+
+class Copies(NamedTuple):
+    text: str
+    lines: list[int]
+    """Where each copy starts, and the line after the last."""
+
+    def sort(self, errors: Sequence[CompileError]) -> tuple[list[list[str]], set[str]]:
+        """The messages of each copy, and those of the rest of the file."""
+        found: list[list[str]] = [[] for _ in range(len(self.lines) + 1)]
+        for error in errors:
+            found[bisect_right(self.lines, error.line) if error.source == 0 else 0].append(error.message)
+        return found[1:-1], {*found[0], *found[-1]}
+
+
+def can_dispatch(method: Method) -> bool:
+    return method.node.type == "method_declaration"
+
+
+def _copy(fixed: bytes, number: int) -> bytes:
+    """Without annotations, and under a new name or, for a constructor, with new parameters."""
+    if (method := detach(fixed)) is None or not (parameters := method.node.child_by_field_name("parameters")):
+        return b""
+    head = find(method.node, "annotation", "marker_annotation")
+    marks = (node for node in head if node.parent == method.node.children[0])
+    edits = [TextEdit(node.start_byte, node.end_byte, b"") for node in marks]
+    if can_dispatch(method):
+        edits.append(TextEdit(method.name_node.end_byte, method.name_node.end_byte, b"$%d" % number))
+    else:
+        digits = (b"%b $%d" % (_DIGITS[int(digit)], place) for place, digit in enumerate(f"{number:03o}"))
+        added = b",".join([b"Void $", *digits, *[b""] * bool(parts(parameters))])
+        edits.append(TextEdit(parameters.start_byte + 1, parameters.start_byte + 1, added))
+    return apply(method.source.data, edits)[method.start : method.end - len(method.source.data)]
+
+
+def ticking(fixed: bytes) -> bytes:
+    method = detach(fixed)
+    return apply(fixed, [edit.moved(-method.start) for edit in ticks(method)]) if method else fixed
+
+
+def _dispatch(method: Method, numbers: Sequence[int]) -> TextEdit:
+    names = [v.name for v in Scope(method).variables if v.kind == "parameter" and v.start > method.start]
+    own = [name for name in names if name in method.signature][: len(parts(child(method.node, "parameters")))]
+    call = f"{method.name}${{0}}({', '.join(own)});"
+    case = (
+        f"case {{0}}: {call} return;"
+        if child(method.node, "type").type == "void_type"
+        else f"case {{0}}: return {call}"
+    )
+    cases = " ".join(map(case.format, numbers))
+    inside = method.body.start_byte + 1
+    return TextEdit(
+        inside, inside, f"switch (bugsieve.Probe.chosen) {{ {cases} default: }}".encode(errors="replace")
+    )
+
+
+def with_copies(method: Method, texts: Sequence[bytes], running: bool = False) -> Copies:
+    """For `running`, the method calls the copy that the probe has chosen, and their loops can be ended."""
+    edits = [_dispatch(method, [n for n, text in enumerate(texts) if text])] if running else []
+    data = method.source.data
+    pieces = [apply(data[: method.end], edits) + b"\n"]
+    pieces += [_copy(ticking(text) if running else text, number) + b"\n" for number, text in enumerate(texts)]
+    lines = [1]
+    for piece in pieces:
+        lines.append(lines[-1] + len(NEWLINE.findall(piece)))
+    return Copies(to_text(b"".join(pieces) + data[method.end :]), lines[1:])

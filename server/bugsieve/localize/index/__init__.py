@@ -1,0 +1,1 @@
+"""The cached index of a project's files and history."""

@@ -1,0 +1,64 @@
+"""A project's cache on disk. Whatever goes wrong with it costs time and nothing else."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from zlib import crc32
+
+from bugsieve.workspace.folders import cache_folder, name_for
+
+VERSION = 2
+"""Raise it whenever a cached value would come out differently."""
+MAX_BYTES = 4 << 30
+_BATCH = 900
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+
+
+class Cache:
+    def __init__(self, project: Path) -> None:
+        self._path = cache_folder() / f"{name_for(project)}.{VERSION}.sqlite"
+        self._unsaved: dict[str, bytes] = {}
+
+    def get(self, keys: Sequence[str]) -> dict[str, bytes]:
+        found = {key: self._unsaved[key] for key in keys if key in self._unsaved}
+        if len(found) < len(keys) and self._path.exists():
+            with self._tolerant(), closing(sqlite3.connect(self._path, timeout=2)) as database:
+                for start in range(0, len(keys), _BATCH):
+                    batch = keys[start : start + _BATCH]
+                    select = f"SELECT key, value, sum FROM items WHERE key IN ({','.join('?' * len(batch))})"
+                    rows = database.execute(select, batch)
+                    found |= {k: v for k, v, checksum in rows if k not in found and _sum(k, v) == checksum}
+        return found
+
+    def put(self, key: str, value: bytes) -> None:
+        self._unsaved[key] = value
+
+    def save(self) -> None:
+        """Apart from `put`, so that an answer need not wait for the disk."""
+        unsaved, self._unsaved = self._unsaved, {}
+        if not unsaved:
+            return
+        with self._tolerant():
+            self._path.parent.mkdir(0o700, parents=True, exist_ok=True)
+            for file in self._path.parent.glob(self._path.name.partition(".")[0] + ".*.sqlite"):
+                if file != self._path or file.stat().st_size > MAX_BYTES:
+                    file.unlink()
+            with closing(sqlite3.connect(self._path, timeout=2)) as database, database:
+                database.execute("PRAGMA synchronous = OFF")  # the checksums catch what a power cut leaves
+                database.execute("CREATE TABLE IF NOT EXISTS items (key TEXT PRIMARY KEY, sum, value)")
+                rows = ((key, _sum(key, value), value) for key, value in unsaved.items())
+                database.executemany("REPLACE INTO items VALUES (?, ?, ?)", rows)
+
+    @contextmanager
+    def _tolerant(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            if getattr(error, "sqlite_errorcode", None) in _DAMAGE:
+                with suppress(OSError):
+                    self._path.unlink()
+
+
+def _sum(key: str, value: object) -> int:
+    return crc32(value, crc32(key.encode())) if isinstance(value, bytes) else -1

@@ -1,0 +1,78 @@
+"""Reads new commits into the log while the files are being indexed."""
+
+import gc
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from threading import Event
+
+import msgspec
+
+from bugsieve.errors import CancelledError
+from bugsieve.localize.index.commitlog import Columns, CommitLog
+from bugsieve.workspace.commits import Commit, read_commits
+from bugsieve.workspace.git import GitError, Repository
+
+Finish = Callable[[Callable[[], None]], CommitLog | None]
+"""Gives the log with the new commits, if there are any. It calls its argument while it waits."""
+_LARGE_BYTES = 20 << 20
+
+
+def _new_commits(repository: Repository, tip: str, known: list[str], stop: Event) -> list[Commit]:
+    commits = []
+    for commit in read_commits(repository, tip, known):
+        if stop.is_set():
+            raise CancelledError
+        commits.append(commit)
+    return commits
+
+
+def _from_process(process: "subprocess.Popen[bytes]") -> Columns:
+    out, complaint = process.communicate()
+    if process.returncode:
+        raise GitError(complaint.decode(errors="replace").strip().rpartition("GitError: ")[2][-300:])
+    return msgspec.msgpack.decode(out, type=Columns)
+
+
+@contextmanager
+def reading(log: CommitLog, repository: Repository | None, tip: str | None) -> Iterator[Finish]:
+    """The whole history of a large project is worth a process of its own. Otherwise a thread serves."""
+    if repository is None or tip is None or tip in log.rows:
+        yield lambda _: None
+        return
+    with ExitStack() as stack:
+        pool, stop = stack.enter_context(ThreadPoolExecutor(1)), Event()
+        stack.callback(stop.set)
+        work: Callable[[], Columns | list[Commit]] = partial(_new_commits, repository, tip, log.tips(), stop)
+        if not log.rows and repository.packed_bytes() >= _LARGE_BYTES:
+            command = [sys.executable, "-P", "-m", __name__, str(repository.root), tip]
+            process = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+            )
+            stack.callback(process.kill)
+            work = partial(_from_process, process)
+        result = pool.submit(work)
+
+        def finish(waiting: Callable[[], None]) -> CommitLog:
+            while not wait([result], 0.1).done:
+                waiting()
+            if isinstance(found := result.result(), Columns):
+                return CommitLog(found)
+            log.extend(found)
+            return log
+
+        yield finish
+
+
+if __name__ == "__main__":
+    gc.disable()
+    whole = CommitLog(Columns())
+    whole.extend(read_commits(Repository.holding(Path(sys.argv[1])), sys.argv[2]))
+    sys.stdout.buffer.write(msgspec.msgpack.encode(whole.columns))
+    sys.stdout.flush()
+    os._exit(0)  # freeing it all would keep the parent waiting

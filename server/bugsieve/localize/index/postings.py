@@ -1,0 +1,167 @@
+"""An inverted index in one sorted array, and the textual scores that it gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bugsieve.arrays import Floats, Ints, owners, ranges, totals
+from bugsieve.localize.index.terms import KIND_SHIFT, unpack
+
+K1, B = 1.2, 0.75
+_LOG_COUNT = np.log(np.maximum(np.arange(256), 1), dtype=np.float32) + 1
+_FIRST_NAME = np.uint64(1 << KIND_SHIFT + 32)
+
+# An entry is 64 bits: the term (32), the document (24) and the count (8).
+
+
+def entries(terms: Ints, documents: Ints | None = None) -> Ints:
+    """Sorted entries that count each term in its document. Without documents they are a bag."""
+    keys = terms.astype(np.uint64) << 32
+    if documents is not None:
+        keys |= documents.astype(np.uint64) << 8
+    keys.sort()
+    starts, counts = _runs(keys)
+    counted: Ints = keys[starts] | np.minimum(counts, 255).astype(np.uint64)
+    return counted
+
+
+def bag(packed: bytes) -> bytes:
+    return entries(unpack(packed)).tobytes()
+
+
+def entries_of(texts: Sequence[bytes]) -> Ints:
+    """The entries of several documents, each given as packed terms."""
+    return entries(unpack(b"".join(texts)), owners(_sizes(texts) // 4))
+
+
+def terms_of(keys: Ints) -> Ints:
+    return keys.view(np.uint32)[1::2]
+
+
+def documents_of(keys: Ints) -> Ints:
+    return (keys.view(np.uint32)[::2] >> 8).astype(np.intp)
+
+
+def counts_of(keys: Ints) -> Ints:
+    return keys.view(np.uint8)[::8]
+
+
+def saturation(counts: Ints, relative_lengths: Floats) -> Floats:
+    """BM25's credit for a term's count in a document."""
+    credit: Floats = counts * (K1 + 1) / (counts + K1 * (1 - B + B * relative_lengths))
+    return credit
+
+
+def _sizes(parts: Sequence[bytes]) -> Ints:
+    return np.fromiter(map(len, parts), np.intp, len(parts))
+
+
+def _runs(values: Ints) -> tuple[Ints, Ints]:
+    """Where each run of equal values starts, and its length."""
+    edges = np.ones(len(values) + 1, bool)
+    np.not_equal(values[1:], values[:-1], out=edges[1:-1])
+    bounds = np.flatnonzero(edges) if len(values) else np.zeros(1, np.intp)
+    return bounds[:-1], bounds[1:] - bounds[:-1]
+
+
+class Postings:
+    def __init__(self, keys: Ints, size: int) -> None:
+        self.keys = keys
+        self.size = size
+        self.words = keys[: keys.searchsorted(_FIRST_NAME)]
+        self._word_documents = documents_of(self.words)
+        self.lengths = totals(self._word_documents, counts_of(self.words), size)
+        """In words: the other kinds of term repeat the same text."""
+        self.relative_lengths = self.lengths / max(self.lengths.sum() / max(size, 1), 1e-9)
+
+    @classmethod
+    def of_texts(cls, texts: Sequence[bytes]) -> "Postings":
+        return cls(entries_of(texts), len(texts))
+
+    @classmethod
+    def of_bags(cls, bags: Sequence[bytes]) -> "Postings":
+        keys = np.repeat(np.arange(len(bags), dtype=np.uint64) << 8, _sizes(bags) // 8)
+        keys |= np.frombuffer(b"".join(bags), np.uint64)
+        keys.sort()
+        return cls(keys, len(bags))
+
+    @cached_property
+    def norms(self) -> Floats:
+        """The length of each document's TF-IDF vector."""
+        _, frequencies = _runs(terms_of(self.words))
+        weights = np.repeat(np.log(self.size / frequencies).astype(np.float32), frequencies)
+        weights *= _LOG_COUNT.take(counts_of(self.words))
+        return np.sqrt(totals(self._word_documents, weights * weights, self.size)) + 1e-9
+
+    @cached_property
+    def length_bonus(self) -> Floats:
+        """rVSM's factor, which grows with a document's number of distinct words."""
+        distinct = totals(self._word_documents, None, self.size)
+        spread = (distinct - distinct.min()) / max(np.ptp(distinct), 1) if self.size else distinct
+        bonus: Floats = 1 / (1 + np.exp(-spread))
+        return bonus
+
+    def idf(self, frequencies: Ints) -> Floats:
+        return np.log1p((self.size - frequencies + 0.5) / (frequencies + 0.5))
+
+    def spans(self, terms: Ints) -> tuple[Ints, Ints]:
+        """Where each term's entries start, and how many documents hold it."""
+        lowest = terms.astype(np.uint64) << 32
+        starts = self.keys.searchsorted(lowest)
+        return starts, self.keys.searchsorted(lowest | 0xFFFFFFFF) - starts
+
+    def match(self, terms: Ints) -> "Hits":
+        starts, frequencies = self.spans(terms)
+        found = self.keys.take(ranges(starts, frequencies))
+        return Hits(self, frequencies, documents_of(found), counts_of(found))
+
+
+@dataclass
+class Hits:
+    """The entries of some terms, term by term. Each `weights` has one value for each of those terms."""
+
+    postings: Postings
+    frequencies: Ints
+    documents: Ints
+    counts: Ints
+
+    @cached_property
+    def idf(self) -> Floats:
+        return self.postings.idf(self.frequencies)
+
+    @cached_property
+    def terms(self) -> Ints:
+        """The place of each entry's term among those asked for."""
+        return owners(self.frequencies)
+
+    @cached_property
+    def _saturation(self) -> Floats:
+        return saturation(self.counts, self.postings.relative_lengths.take(self.documents))
+
+    @cached_property
+    def _log_counts(self) -> Floats:
+        return _LOG_COUNT.take(self.counts)
+
+    def total(self, weights: Floats, credit: Floats | Ints | float = 1.0) -> Floats:
+        """For each document, the weights of the terms that it holds."""
+        return totals(self.documents, np.repeat(weights, self.frequencies) * credit, self.postings.size)
+
+    def bm25(self, weights: Floats) -> Floats:
+        return self.total(weights * self.idf, self._saturation)
+
+    def coverage(self, weights: Floats) -> Floats:
+        """The share of the terms' weight and rarity that each document holds."""
+        rarity = weights * self.idf * (self.frequencies > 0)
+        return self.total(rarity / max(rarity.sum(), 1e-9))
+
+    def cosine(self, counts: Floats) -> Floats:
+        """Between TF-IDF vectors of words, with logarithmic counts as in BugLocator."""
+        idf = np.log(max(self.postings.size, 1) / np.maximum(self.frequencies, 1)) * (self.frequencies > 0)
+        query = (np.log(np.maximum(counts, 1)) + (counts > 0)) * idf
+        query /= np.sqrt(query @ query) + 1e-9
+        return self.total(query * idf, self._log_counts) / self.postings.norms
+
+    def rvsm(self, counts: Floats) -> Floats:
+        return self.cosine(counts) * self.postings.length_bonus

@@ -1,0 +1,46 @@
+"""A project at one moment: everything that a ranking may look at."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import numpy as np
+
+from bugsieve.arrays import Ints
+from bugsieve.localize.index.files import Files
+from bugsieve.localize.index.history_view import HistoryView
+from bugsieve.localize.index.postings import Postings, entries
+from bugsieve.localize.index.terms import unpack
+
+_Value = TypeVar("_Value")
+
+
+class Bundles:
+    """The messages of the resource bundles, each a document of phrases."""
+
+    def __init__(self, stored: Sequence[bytes]) -> None:
+        phrases, keys, identifiers = unpack(b"".join(stored)).reshape(-1, 3).T
+        self.keys, first, messages = np.unique(keys, return_index=True, return_inverse=True)
+        self.identifiers: Ints = identifiers[first]
+        self.phrases = Postings(entries(phrases, messages), len(self.keys))
+        self.sizes: Ints = np.bincount(messages, minlength=len(self.keys))
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    files: Files
+    bags: Sequence[bytes]
+    content: Postings
+    bundles: Bundles
+    past: HistoryView
+    derive: Callable[[str, Callable[[bytes], bytes], Sequence[int]], list[bytes]]
+    """A cached function of some files' contents, computed when first needed. The name is its key."""
+    notes: list[str] = field(default_factory=list)
+    """What the user should know about the ranking's basis."""
+    _kept: dict[object, object] = field(default_factory=dict)
+
+    def once(self, compute: Callable[["Snapshot"], _Value]) -> _Value:
+        """A value that is the same for every report."""
+        if compute not in self._kept:
+            self._kept[compute] = compute(self)
+        return self._kept[compute]  # type: ignore[return-value]

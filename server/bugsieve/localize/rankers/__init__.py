@@ -1,0 +1,1 @@
+"""The learned rankers, which turn signals into an order of files."""

@@ -1,0 +1,61 @@
+"""The learned rankers. Each picks its candidates and signals, and scores rows of inputs."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from bugsieve.arrays import Floats, Ints, best, relative
+from bugsieve.inference.runtime import WEIGHTS, Model
+from bugsieve.localize.evidence import Evidence
+
+INPUT_FORMAT = "signals-1"
+FILES, METHODS = "files.onnx", "methods.onnx"
+
+
+class Shortlist(NamedTuple):
+    files: Ints
+    signals: list[str]
+    """The signal behind each column of the inputs."""
+    inputs: Floats
+    score: Callable[[Floats], Floats]
+    """Of each row alone."""
+    rest: Floats
+    """A score for every file, which orders those that were not shortlisted."""
+
+    def order(self, places: Ints, count: int) -> Ints:
+        """The best files: the shortlisted at these places, and then the others."""
+        listed = self.files[places]
+        if count <= len(listed):
+            return listed[:count]
+        others = best(self.rest, count + len(listed))
+        return np.concatenate([listed, others[~np.isin(others, listed)]])[:count]
+
+
+class Ranker(Protocol):
+    def shortlist(self, evidence: Evidence) -> Shortlist: ...
+
+
+def inputs_of(table: Floats) -> Floats:
+    """Each signal's size, and then its share of the largest among the candidates."""
+    return np.hstack([np.log1p(table), relative(table)], dtype=np.float32)
+
+
+class DefaultRanker:
+    def __init__(self, folder: Path = WEIGHTS / "ranker") -> None:
+        model = Model(folder, INPUT_FORMAT, (FILES, METHODS))
+        self._signals: list[str] = model.manifest.settings["signals"]
+        self._files, self._methods = model.graph(FILES), model.graph(METHODS)
+
+    def shortlist(self, evidence: Evidence) -> Shortlist:
+        table = np.array([evidence.signals[name] for name in self._signals], np.float32).T
+        inputs = inputs_of(table) * evidence.history.trust(2 * self._signals)
+        return Shortlist(evidence.candidates, 2 * self._signals, inputs, self._score, evidence.first_pass)
+
+    def _score(self, inputs: Floats) -> Floats:
+        return self._files(inputs=inputs)[0].ravel()
+
+    def method_odds(self, inputs: Floats) -> Floats:
+        """That each method is changed, given that its file is."""
+        return self._methods(inputs=inputs)[1][:, 1] if len(inputs) else np.zeros(0)

@@ -1,0 +1,1 @@
+"""The filters between the learners, which give each candidate its verdict."""

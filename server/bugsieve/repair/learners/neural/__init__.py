@@ -1,0 +1,1 @@
+"""The learners that run a trained network."""

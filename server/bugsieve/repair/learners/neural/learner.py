@@ -1,0 +1,98 @@
+"""The learners that run an exported network over a method's windows."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from bugsieve.arrays import Floats, Ints
+from bugsieve.inference.runtime import Graph, Model
+from bugsieve.java.diff import Hunk, patch
+from bugsieve.java.features import describe
+from bugsieve.java.source import Method
+from bugsieve.java.windows import INPUT_FORMAT, WINDOW, Vocabulary, Window, cut, spans
+from bugsieve.repair.candidates import Candidate, best_first, hint_weight
+from bugsieve.repair.learners.neural.beam import Decoder, search
+from bugsieve.repair.learners.neural.outputs import OUTPUTS
+from bugsieve.workspace.folders import stamp
+
+BEAM = 5
+MAX_WINDOWS = 12
+FILES = ENCODER, DECODER, WORDS = "encoder.onnx", "decoder.onnx", "words.json"
+
+
+class Exported:
+    """A network in its two graphs: one reads a window, the other takes a step of the beam."""
+
+    def __init__(self, folder: Path) -> None:
+        model = Model(folder, INPUT_FORMAT, FILES)
+        self.manifest, self.settings = model.manifest, model.manifest.settings
+        self.vocabulary = Vocabulary(msgspec.json.decode(model.files[WORDS], type=list[str]))
+        self._encoder: Graph = model.graph(ENCODER)
+        self._decoder: Graph = model.graph(DECODER)
+
+    def read(self, window: Window) -> Decoder:
+        memory, keys, offers = self._encoder(rows=window.rows[None])
+        fixed = {
+            "ids": np.ascontiguousarray(window.rows[None, :, 0]),
+            "memory": memory,
+            "keys": keys,
+            "offers": offers,
+        }
+        cache = np.zeros((1, *self.settings["cache_shape"]), np.float32)
+
+        def step(steps: Ints, parents: Ints) -> Floats:
+            nonlocal cache
+            chances, cache = self._decoder(steps=steps, cache=cache.take(parents, 0), **fixed)
+            return chances
+
+        return step
+
+
+@lru_cache(16)
+def _load(folder: Path, stamp: int) -> Exported:
+    """Once for the process, unless the user replaces the learner."""
+    return Exported(folder)
+
+
+class NeuralLearner:
+    def __init__(self, name: str, folder: Path) -> None:
+        self.name = name
+        self.folder = folder
+
+    @property
+    def network(self) -> Exported:
+        return _load(self.folder, stamp(self.folder))
+
+    def propose(self, method: Method, hint: range | None) -> list[Candidate]:
+        network, features = self.network, describe(method)
+        found: dict[tuple[str, ...], Candidate] = {}
+        left_alone = 1.0
+        for start, end in _windows(features.length, hint):
+            window = cut(features, start, end, network.vocabulary, network.settings["tree"])
+            answers = search(network.read(window), OUTPUTS[network.settings["output"]](window, hint), BEAM)
+            for words, candidate in _distinct(method, answers, hint).items():
+                if words not in found or found[words].score < candidate.score:
+                    found[words] = candidate
+            left_alone = min(left_alone, found.pop(method.words, Candidate((), 0.0)).score)
+        candidates = [*found.values(), Candidate((), left_alone)]
+        return best_first(candidates, hint)[: 2 * BEAM]
+
+
+def _distinct(
+    method: Method, answers: list[tuple[float, list[Hunk]]], hint: range | None
+) -> dict[tuple[str, ...], Candidate]:
+    """Different diffs may give the same tokens, whose chance is their sum."""
+    distinct: dict[tuple[str, ...], Candidate] = {}
+    for chance, hunks in answers:
+        words = patch(method.words, hunks)
+        first = distinct.get(words, Candidate(hunks, 0.0))
+        distinct[words] = first._replace(score=min(first.score + chance / hint_weight(hunks, hint), 1.0))
+    return distinct
+
+
+def _windows(length: int, hint: range | None) -> list[tuple[int, int]]:
+    """Of a very long method, those nearest to the hint or else to the start."""
+    middle = hint.start if hint else 0
+    return sorted(spans(length), key=lambda span: abs(span[0] + WINDOW // 2 - middle))[:MAX_WINDOWS]

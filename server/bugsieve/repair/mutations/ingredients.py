@@ -1,0 +1,281 @@
+"""What a method and its class hold that a fix can be made from."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from bugsieve.java.diff import Hunk
+from bugsieve.java.features import Features
+from bugsieve.java.flow import BLOCKS, operator, statements
+from bugsieve.java.parser import child, find, parts
+from bugsieve.java.scope import BOXES, Declared, modifiers_of, variable_uses
+from bugsieve.java.source import Method
+from bugsieve.repair.mutations.guesses import Guesses, fits
+from bugsieve.repair.rules.rule import Code
+
+Words = tuple[str, ...]
+Mutation = tuple[str, tuple[Hunk, ...]]
+"""Its kind, and what it changes."""
+
+_LEVELS = "? || && | ^ & ==,!= <,<=,>,>=,instanceof <<,>>,>>> +,- *,/,%".split()
+BINDS = {sign: level for level, signs in enumerate(_LEVELS, 1) for sign in signs.split(",")}
+"""How tightly each operator holds its operands."""
+UNARY, PRIMARY = len(_LEVELS) + 1, len(_LEVELS) + 2
+LITERALS = (
+    *("decimal_integer_literal", "hex_integer_literal", "decimal_floating_point_literal"),
+    *("character_literal", "string_literal", "true", "false", "null_literal"),
+)
+_OWN_BINDS = {
+    **dict.fromkeys(("unary_expression", "cast_expression", "update_expression"), UNARY),
+    "assignment_expression": 0,
+    "ternary_expression": 1,
+    "instanceof_expression": BINDS["<"],
+}
+_COMPOUND = (
+    *("binary_expression", "parenthesized_expression", "method_invocation", "field_access", "array_access"),
+    *("object_creation_expression", "array_creation_expression", *_OWN_BINDS),
+)
+_HEADED = ("if_statement", "while_statement", "do_statement", "switch_expression", "synchronized_statement")
+_NAME = re.compile(rb"[A-Za-z_]\w{2,}")
+_LONGEST_BORROWED, _LENDERS, _LARGEST_LENDER = 24, 4, 3000
+_FAR = 10_000
+
+
+class Value(NamedTuple):
+    """An expression or a statement that can be written elsewhere."""
+
+    words: Words
+    type: str
+    binds: int = PRIMARY
+    locals: frozenset[str] = frozenset()
+    place: int = _FAR
+
+    def bound(self, least: int) -> Words:
+        """In parentheses, if the operator beside it binds more tightly."""
+        return self.words if self.binds >= least else ("(", *self.words, ")")
+
+
+class Site(NamedTuple):
+    """An expression of the method."""
+
+    node: Node
+    start: int
+    end: int
+    value: Value
+    needs: int
+    """How tightly its replacement must bind."""
+    role: str
+    """`receiver`, `target` of an assignment, `statement`, `argument`, or nothing."""
+
+    def becomes(self, kind: str, words: Words, binds: int = PRIMARY) -> Mutation:
+        return kind, (Hunk(self.start, self.end, words if binds >= self.needs else ("(", *words, ")")),)
+
+
+def distinct(values: Iterable[Value], most: int) -> list[Value]:
+    found: dict[Words, Value] = {}
+    for value in values:
+        found.setdefault(value.words, value)
+        if len(found) == most:
+            break
+    return list(found.values())
+
+
+def _role(node: Node, parent: Node) -> tuple[str, int]:
+    if parent.type == "binary_expression":
+        return "", BINDS[operator(parent)] + (node == child(parent, "right"))
+    if node in (parent.child_by_field_name("object"), parent.child_by_field_name("array")):
+        return "receiver", PRIMARY
+    if parent.type == "update_expression" or (
+        parent.type == "assignment_expression" and node == child(parent, "left")
+    ):
+        return "target", PRIMARY
+    if parent.type == "expression_statement" or node in parent.children_by_field_name("update"):
+        return "statement", 0
+    if parent.type == "ternary_expression":
+        return "", 1 + (node == child(parent, "condition"))
+    return "argument" * (parent.type == "argument_list"), _OWN_BINDS.get(parent.type, 0)
+
+
+class Reading(Code):
+    """A method's expressions and statements, with their places among its tokens."""
+
+    def __init__(self, method: Method) -> None:
+        super().__init__(method)
+        self.guesses = Guesses(self)
+        self._starts = {token.start: place for place, token in enumerate(method.tokens)}
+        self._ends = {token.end: place + 1 for place, token in enumerate(method.tokens)}
+        self._locals = frozenset(variable.name for variable in self.variables)
+
+    def span(self, node: Node) -> tuple[int, int]:
+        start, end = self._starts.get(node.start_byte), self._ends.get(node.end_byte)
+        return self.replace(node)[:2] if start is None or end is None else (start, end)
+
+    def tokens(self, node: Node) -> Words:
+        start, end = self.span(node)
+        return self.method.words[start:end]
+
+    def value(self, node: Node) -> Value:
+        words = self.tokens(node)
+        binds = BINDS[operator(node)] if node.type == "binary_expression" else _OWN_BINDS.get(node.type)
+        needed = self._locals.intersection(words)
+        kind = self.guesses.type_of(node)
+        return Value(words, kind, PRIMARY if binds is None else binds, needed, self.span(node)[0])
+
+    @cached_property
+    def sites(self) -> list[Site]:
+        body, found = self.method.body, []
+        for node in [*find(body, *_COMPOUND, *LITERALS), *variable_uses(body)]:
+            parent = node.parent
+            if parent and not (node.type == "parenthesized_expression" and parent.type in _HEADED):
+                role, needs = _role(node, parent)
+                found.append(Site(node, *self.span(node), self.value(node), needs, role))
+        return sorted(found, key=lambda site: (site.start, -site.end))
+
+    @cached_property
+    def blocks(self) -> list[tuple[Node, list[Node]]]:
+        return [(block, statements(block)) for block in find(self.method.body, *BLOCKS)]
+
+    def is_class_name(self, site: Site) -> bool:
+        word = site.value.words[-1]
+        return (
+            site.role == "receiver"
+            and word[0].isupper()
+            and not self.resolve(site.node)
+            and not word.isupper()
+        )
+
+    def expressions(self) -> Iterator[Value]:
+        for site in self.sites:
+            has_effect = site.role == "statement" or site.node.type.startswith(("assign", "update", "paren"))
+            if not has_effect and not self.is_class_name(site):
+                yield site.value
+
+    def simple_statements(self) -> Iterator[Value]:
+        for _, listed in self.blocks:
+            yield from (self.value(one) for one in listed if one.type != "local_variable_declaration")
+
+
+class Ingredients(Reading):
+    def __init__(self, method: Method, features: Features, focus: range) -> None:
+        """Only the tokens in `focus` are changed."""
+        super().__init__(method)
+        self.focus = focus
+        self._likely = features.words[features.length :]
+        self._values_at: dict[tuple[frozenset[str], int], list[Value]] = {}
+
+    @cached_property
+    def targets(self) -> list[Site]:
+        return [site for site in self.sites if site.start in self.focus]
+
+    def of_kind(self, *kinds: str) -> Iterator[Site]:
+        return (site for site in self.targets if site.node.type in kinds)
+
+    def inside(self, start: int, end: int) -> list[Site]:
+        return [site for site in self.sites if start <= site.start and site.end <= end]
+
+    @cached_property
+    def result(self) -> str:
+        written = self.method.node.child_by_field_name("type")
+        return "".join(self.tokens(written)).partition("<")[0] if written else "void"
+
+    @cached_property
+    def uses_braces(self) -> bool:
+        """Whether the bodies of `if` are blocks here."""
+        tests = find(self.method.body, "if_statement")
+        return 2 * sum(child(node, "consequence").type == "block" for node in tests) >= len(tests)
+
+    @cached_property
+    def lenders(self) -> list[Reading]:
+        """The methods of the class that share the most names with this one."""
+        own, home = set(_NAME.findall(self.method.data)), self.method.node.parent
+
+        def likeness(other: Method) -> float:
+            names = set(_NAME.findall(other.data))
+            return len(own & names) / (len(own | names) + 1)
+
+        near = (m for m in self.source.methods if m.end - m.start < _LARGEST_LENDER and not m.broken)
+        best = sorted((m for m in near if m is not self.method), key=likeness, reverse=True)
+        return list(map(Reading, islice((m for m in best if m.node.parent == home), _LENDERS)))
+
+    @cached_property
+    def usable_members(self) -> list[Declared]:
+        """Those that the method names, then the likeliest others."""
+        is_static, order = "static" in modifiers_of(self.method.node), [*self.method.words, *self._likely]
+        named = set(order)
+        usable = (m for m in self.members if m.name in named and ("static" in m.modifiers or not is_static))
+        return sorted(usable, key=lambda member: order.index(member.name))
+
+    def _lent(self, values: Iterable[Value]) -> Iterator[Value]:
+        return (value._replace(place=_FAR) for value in values)
+
+    @cached_property
+    def _values(self) -> list[Value]:
+        declared = [
+            Value((v.name,), BOXES.get(v.type, v.type), PRIMARY, frozenset([v.name]), self.span(v.node)[0])
+            for v in self.variables
+        ]
+        fields = [
+            Value((m.name,), BOXES.get(m.type, m.type)) for m in self.usable_members if m.kind == "field"
+        ]
+        getters = [
+            Value((m.name, "(", ")"), BOXES.get(m.type, m.type))
+            for m in self.usable_members
+            if m.kind == "method" and not m.parameters and m.type != "void"
+        ]
+        lent = self._lent(value for lender in self.lenders for value in lender.expressions())
+        every = [*declared, *self.expressions(), *fields, *getters, *lent]
+        return [value for value in every if len(value.words) <= _LONGEST_BORROWED]
+
+    @cached_property
+    def _statements(self) -> list[Value]:
+        lent = self._lent(value for lender in self.lenders for value in lender.simple_statements())
+        return [
+            value for value in [*self.simple_statements(), *lent] if len(value.words) <= _LONGEST_BORROWED
+        ]
+
+    def visible(self, place: int) -> frozenset[str]:
+        """The parameters and locals that have their values at a token."""
+        offset = self.method.tokens[place].start
+        return frozenset(
+            v.name
+            for v in self.variables
+            if v.start < offset < v.end
+            and (v.node.type != "variable_declarator" or v.node.end_byte <= offset)
+        )
+
+    def _nearest(self, values: list[Value], place: int, visible: frozenset[str]) -> list[Value]:
+        usable = sorted(
+            (v for v in values if v.locals <= visible), key=lambda value: abs(value.place - place)
+        )
+        return distinct(usable, len(usable))
+
+    def values_at(self, place: int) -> list[Value]:
+        """The expressions that can be written at a token, nearest first."""
+        key = self.visible(place), place // 16
+        if key not in self._values_at:
+            self._values_at[key] = self._nearest(self._values, 16 * key[1] + 8, key[0])
+        return self._values_at[key]
+
+    def statements_at(self, place: int) -> list[Value]:
+        return self._nearest(self._statements, place, self.visible(place))
+
+    def names_at(self, place: int, wanted: str, most: int) -> list[Value]:
+        """The variables that suit a type. Those that surely do come first."""
+        names = (v for v in self.values_at(place) if is_name(v) and fits(v.type, wanted))
+        return sorted(names, key=lambda value: bool(wanted) and not value.type)[:most]
+
+    def arguments(self, call: Node) -> list[Node]:
+        return parts(child(call, "arguments"))
+
+
+def is_name(value: Value) -> bool:
+    word = value.words[0]
+    return len(value.words) == 1 and word.isidentifier() and word not in ("true", "false", "null")
+
+
+def is_literal(value: Value) -> bool:
+    return len(value.words) == 1 and not is_name(value)

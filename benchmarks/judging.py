@@ -7,13 +7,13 @@ import msgspec
 from tqdm import tqdm
 
 from bugsieve.localize.index.snapshot import Snapshot
-from bugsieve.localize.metrics import Placing
+from bugsieve.localize.metrics import FixRanks
 from models.localize.reports import Labelled, replay
 
 
 class Result(msgspec.Struct):
     id: str
-    placings: dict[str, Placing]
+    ranked_fixes: dict[str, FixRanks]
     method_hit: bool | None = None
     """Whether a changed method is among the ten best of all files."""
 

@@ -12,7 +12,7 @@ import click
 from benchmarks.judging import Result, judged
 from bugsieve.inference.runtime import MANIFEST, WEIGHTS
 from bugsieve.localize.index.snapshot import Snapshot
-from bugsieve.localize.metrics import Placing, bm25_order, placing, summarize
+from bugsieve.localize.metrics import FixRanks, bm25_order, fix_ranks, summarize
 from bugsieve.localize.rankers.default import DefaultRanker, Ranker
 from bugsieve.localize.rankers.semirfl import SemirFL
 from bugsieve.localize.report import parse_report
@@ -58,8 +58,8 @@ class Bench:
             paths, result = snapshot.files.paths, Result(report.id, {})
             for label, ranker in rankers(name, report).items():
                 ranking = Ranking(snapshot, parse_report(report.text), ranker)
-                result.placings[label] = placing(ranking.order(len(paths)), paths, report.fixed_files)
-            result.placings["bm25"] = placing(bm25_order(ranking.evidence), paths, report.fixed_files)
+                result.ranked_fixes[label] = fix_ranks(ranking.order(len(paths)), paths, report.fixed_files)
+            result.ranked_fixes["bm25"] = fix_ranks(bm25_order(ranking.evidence), paths, report.fixed_files)
             if is_default and name == _METHODS_SET:
                 result.method_hit = self._method_hit(ranking, report)
             return result
@@ -77,9 +77,10 @@ class Bench:
 
 def _row(results: list[Result], missing: int = 0) -> dict[str, dict[str, float]]:
     """`missing` reports count as misses."""
-    rankers = results[0].placings if results else ()
+    rankers = results[0].ranked_fixes if results else ()
     return {
-        r: summarize([result.placings[r] for result in results] + [Placing([], 1)] * missing) for r in rankers
+        r: summarize([result.ranked_fixes[r] for result in results] + [FixRanks([], 1)] * missing)
+        for r in rankers
     }
 
 

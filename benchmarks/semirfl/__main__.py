@@ -33,10 +33,12 @@ def _repositories(data: Path, names: Iterable[str]) -> set[str]:
 def _figures(data: Path, clones: Path, work: Path, name: str, minutes: float) -> Figures:
     reports = read_reports(data, name)
     results = project.run(reports, clones, work / "papers" / name, minutes)
-    figures = {ranker: summarize([one.placings[ranker] for one in results]) for ranker in results[0].placings}
+    figures = {
+        ranker: summarize([one.ranked_fixes[ranker] for one in results]) for ranker in results[0].ranked_fixes
+    }
     bench = Bench(data, clones, work / "folds", work / "results")
     default = bench.results(name, newest_fifth(reports), bench.default)
-    return figures | {DEFAULT: summarize([one.placings["default"] for one in default])}
+    return figures | {DEFAULT: summarize([one.ranked_fixes["default"] for one in default])}
 
 
 def _rows(

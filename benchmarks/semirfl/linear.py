@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.svm import LinearSVC
 
 from benchmarks.semirfl.training_data import Rows
-from bugsieve.arrays import Floats, best
+from bugsieve.arrays import Floats, top_k
 
 Scorer = Callable[[Floats], Floats]
 _PAIRS = 100
@@ -17,7 +17,7 @@ def bug_locator(lessons: Sequence[Rows]) -> Scorer:
     """With the share of the similar reports that gives the best MRR (Zhou et al., 2012)."""
 
     def merit(share: float) -> float:
-        orders = (fixed[best(inputs @ [1 - share, share], len(fixed))] for inputs, fixed in lessons)
+        orders = (fixed[top_k(inputs @ [1 - share, share], len(fixed))] for inputs, fixed in lessons)
         return sum(1 / (1 + int(order.argmax())) for order in orders if order.any())
 
     share = max(np.linspace(0, 1, 21).tolist(), key=merit)

@@ -9,11 +9,11 @@ from benchmarks.judging import Result, judged
 from benchmarks.semirfl.linear import bug_locator, learning_to_rank
 from benchmarks.semirfl.signals import Archive, bug_locator_inputs, learning_to_rank_inputs, without
 from benchmarks.semirfl.training_data import NETWORKS, Lesson, lessons
-from bugsieve.arrays import Ints, best
+from bugsieve.arrays import Ints, top_k
 from bugsieve.inference.runtime import MANIFEST
 from bugsieve.localize.evidence import Evidence
 from bugsieve.localize.index.snapshot import Snapshot
-from bugsieve.localize.metrics import placing
+from bugsieve.localize.metrics import fix_ranks
 from bugsieve.localize.rankers.semirfl import RERANKED, SemirFL
 from export.semirfl import export
 from models.localize.reports import Labelled, newest_fifth
@@ -35,15 +35,17 @@ def _networks(learned: Sequence[Lesson], folder: Path, minutes: float) -> None:
 
 def _by_network(ranker: SemirFL, removed: Sequence[str], evidence: Evidence) -> Ints:
     shortlist = ranker.shortlist_of(evidence, without(evidence, removed))
-    return shortlist.order(best(shortlist.score(shortlist.inputs), len(shortlist.files)), len(shortlist.rest))
+    return shortlist.order(
+        top_k(shortlist.score(shortlist.inputs), len(shortlist.files)), len(shortlist.rest)
+    )
 
 
 def _orders(learned: Sequence[Lesson], folder: Path) -> dict[str, Order]:
     pairs, sixes = zip(*(lesson.linear for lesson in learned if lesson.linear), strict=True)
     locator, svm = bug_locator(pairs), learning_to_rank(sixes)
     orders: dict[str, Order] = {
-        "BugLocator": lambda evidence: best(locator(bug_locator_inputs(evidence)), sys.maxsize),
-        "Learning to Rank": lambda evidence: best(svm(learning_to_rank_inputs(evidence)), sys.maxsize),
+        "BugLocator": lambda evidence: top_k(locator(bug_locator_inputs(evidence)), sys.maxsize),
+        "Learning to Rank": lambda evidence: top_k(svm(learning_to_rank_inputs(evidence)), sys.maxsize),
         "SemirFL-sem": partial(_by_network, SemirFL(folder / "SemirFL", cnns=False), ()),
     }
     for name, removed in NETWORKS.items():
@@ -61,9 +63,9 @@ def run(reports: list[Labelled], clones: Path, work: Path, minutes: float) -> li
 
     def judge(report: Labelled, snapshot: Snapshot) -> Result:
         evidence, paths = archive.evidence(report, snapshot), snapshot.files.paths
-        placings = {
-            name: placing(order(evidence), paths, report.fixed_files) for name, order in orders.items()
+        ranked_fixes = {
+            name: fix_ranks(order(evidence), paths, report.fixed_files) for name, order in orders.items()
         }
-        return Result(report.id, placings)
+        return Result(report.id, ranked_fixes)
 
     return judged(newest_fifth(reports), clones, folder / "results.jsonl", judge)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit
 
-from bugsieve.arrays import Floats, best, maxima, relative, totals
+from bugsieve.arrays import Floats, group_maxima, group_sums, scale_by_max, top_k
 from bugsieve.localize.evidence import Evidence
 from bugsieve.localize.index.postings import Postings, documents_of, entries, terms_of
 from bugsieve.localize.index.snapshot import Snapshot
@@ -32,22 +32,22 @@ class Archive:
     def evidence(self, report: Labelled, snapshot: Snapshot) -> Evidence:
         """The product's, with the archive behind the signals of history."""
         evidence = Evidence(snapshot, build_query(parse_report(report.text)))
-        past, size, words = snapshot.past, len(snapshot.files.paths), evidence.query.words
-        commits = past.numbers(self._fixes)
+        history, size, words = snapshot.history, len(snapshot.files.paths), evidence.query.words
+        commits = history.numbers(self._fixes)
         earlier = np.flatnonzero(commits >= 0)
         commits = commits[earlier]
-        files, fixers = past.changes_of(commits)
+        files, fixers = history.changes_of(commits)
 
         titles = Postings.of_texts([self._titles[number] for number in earlier]).words
-        titled, places = past.changes_of(commits[documents_of(titles)])
+        titled, places = history.changes_of(commits[documents_of(titles)])
         summaries = Postings(entries(terms_of(titles)[places], titled), size)
         texts = Postings.of_texts([self._texts[number] for number in earlier])
-        shares = texts.match(words.ids).cosine(words.counts) / past.sizes[commits]
-        evidence.everywhere |= {
-            "fixed.recency": maxima(files, 1 / (past.days[commits[fixers]] + 1), size),
-            "often.fixes": totals(files, None, size),
+        shares = texts.match(words.ids).cosine(words.counts) / history.sizes[commits]
+        evidence.file_signals |= {
+            "fixed.recency": group_maxima(files, 1 / (history.days[commits[fixers]] + 1), size),
+            "often.fixes": group_sums(files, None, size),
             "similar.filtering": summaries.match(words.ids).rvsm(words.counts),
-            SIMILAR_BUGS: totals(files, shares[fixers], size),
+            SIMILAR_BUGS: group_sums(files, shares[fixers], size),
         }
         return evidence
 
@@ -69,14 +69,14 @@ def bug_locator_inputs(evidence: Evidence) -> Floats:
     lengths = evidence.snapshot.content.lengths
     low, high = max(lengths.mean() - 3 * lengths.std(), 0), lengths.mean() + 3 * lengths.std() + 1e-9
     factor = expit(6 * np.maximum(lengths - low, 0) / (high - low))
-    return relative(np.column_stack([factor * _cosine(evidence), evidence.everywhere[SIMILAR_BUGS]]))
+    return scale_by_max(np.column_stack([factor * _cosine(evidence), evidence.file_signals[SIMILAR_BUGS]]))
 
 
 def learning_to_rank_inputs(evidence: Evidence) -> Floats:
     """For every file: its cosine, its best method, and the four of metadata, with recency in months."""
-    signals = evidence.everywhere
+    signals = evidence.file_signals
     cosine = _cosine(evidence)
-    nearest, methods = best(cosine, _FILES_WITH_METHODS), np.zeros(len(cosine))
+    nearest, methods = top_k(cosine, _FILES_WITH_METHODS), np.zeros(len(cosine))
     methods[nearest] = evidence.methods_of(nearest).signals["method.prose"]
     days = 1 / np.maximum(signals["fixed.recency"], 1e-9) - 1
     recency = 1 / (days // _DAYS_A_MONTH + 1)

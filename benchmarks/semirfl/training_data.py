@@ -16,9 +16,9 @@ from benchmarks.semirfl.signals import (
     learning_to_rank_inputs,
     without,
 )
-from bugsieve.arrays import Flags, Floats, best
+from bugsieve.arrays import Flags, Floats, top_k
 from bugsieve.localize.evidence import Evidence
-from bugsieve.localize.metrics import fixed_flags
+from bugsieve.localize.metrics import fixed_mask
 from bugsieve.workspace.folders import write_whole
 from bugsieve.workspace.git import run
 from models.localize.reports import Labelled, newest_fifth, replay
@@ -63,13 +63,13 @@ def older_reports(reports: list[Labelled], clones: Path) -> list[Labelled]:
     return [report for report in reports[: -len(tests)] if times[report.fix_commit] <= first]
 
 
-def _rows(inputs: Floats, likeness: Floats, fixed: Flags) -> Rows:
-    files = np.union1d(best(likeness, _WRONG_FILES), np.flatnonzero(fixed))
+def _rows(inputs: Floats, similarity: Floats, fixed: Flags) -> Rows:
+    files = np.union1d(top_k(similarity, _WRONG_FILES), np.flatnonzero(fixed))
     return Rows(inputs[files].astype(np.float32), fixed[files])
 
 
 def _lesson(report: Labelled, evidence: Evidence, linear: bool, random: np.random.Generator) -> Lesson:
-    fixed, examples = fixed_flags(evidence.snapshot.files.paths, report.fixed_files), {}
+    fixed, examples = fixed_mask(evidence.snapshot.files.paths, report.fixed_files), {}
     for name, removed in NETWORKS.items():
         inputs = without(evidence, removed)
         # A network without signals ranks every file, so it meets the fixed ones among any others.

@@ -8,7 +8,7 @@ import click
 import numpy as np
 from joblib import Parallel, delayed
 
-from bugsieve.arrays import Flags, Floats, Ints, owners
+from bugsieve.arrays import Flags, Floats, Ints, row_ids
 from bugsieve.localize.evidence import SHORTLIST, Evidence
 from bugsieve.localize.query import build_query
 from bugsieve.localize.report import parse_report
@@ -88,7 +88,7 @@ def collect(data: Path, clones: Path, name: str, limit: int) -> Examples | None:
                 )
     if not rows:
         return None
-    files = owners(np.array([len(methods) for methods in changed], np.intp))
+    files = row_ids(np.array([len(methods) for methods in changed], np.intp))
     signals, present, fixed, projects, tuned = map(np.array, zip(*rows, strict=True))
     return Examples(
         np.array(list(evidence.signals)),

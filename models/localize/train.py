@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from bugsieve.arrays import Flags, Floats
 from bugsieve.inference.runtime import MANIFEST
-from bugsieve.localize.rankers.default import inputs_of
+from bugsieve.localize.rankers.default import normalize_signals
 from bugsieve.localize.signals.history import ACTIVITY, SIMILAR
 from export.ranker import export
 from models.localize.examples import Examples
@@ -94,7 +94,7 @@ def train(folder: Path, out: Path, folds: list[str]) -> None:
         for name in ("present", "fixed", "projects", "tuning")
     )
     inputs, names = (
-        np.array([inputs_of(table) for one in sets for table in one.signals]),
+        np.array([normalize_signals(table) for one in sets for table in one.signals]),
         sets[0].names.tolist(),
     )
     for fold in folds:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import click
 import numpy as np
 
-from bugsieve.arrays import Flags, Floats, Ints, best
+from bugsieve.arrays import Flags, Floats, Ints, top_k
 from bugsieve.localize.evidence import Evidence
-from bugsieve.localize.metrics import fixed_flags
+from bugsieve.localize.metrics import fixed_mask
 from bugsieve.localize.query import build_query
 from bugsieve.localize.rankers.semirfl import RERANKED, SIGNALS, report_terms, signal_inputs, statement_terms
 from bugsieve.localize.report import parse_report
@@ -45,10 +45,10 @@ def example_of(
     evidence: Evidence, inputs: Floats, rough: Floats, fixed: Flags, random: np.random.Generator
 ) -> Example:
     """From a row of inputs, a rough score and a flag for each file."""
-    files = best(rough, len(rough))
+    files = top_k(rough, len(rough))
     files = np.concatenate([files[:RERANKED], random.permutation(files[RERANKED:])[:_RANDOM_FILES]])
     read = [place for place, file in enumerate(files) if place < READ or fixed[file]]
-    rows = evidence.snapshot.derive("statements", statement_terms, files[read].tolist())
+    rows = evidence.snapshot.per_file_cache("statements", statement_terms, files[read].tolist())
     statements = dict(zip(read, map(_shared, rows), strict=True))
     return Example(report_terms(evidence.query.report), inputs[files], fixed[files], statements)
 
@@ -65,7 +65,7 @@ def collect(data: Path, clones: Path, name: str, limit: int) -> list[Example]:
         uncounted(data, name)[-(TUNING_REPORTS if is_held_out(name) else limit) :], clones
     ):
         evidence = Evidence(snapshot, build_query(parse_report(labelled.text)))
-        inputs, fixed = signal_inputs(evidence), fixed_flags(snapshot.files.paths, labelled.fixed_files)
+        inputs, fixed = signal_inputs(evidence), fixed_mask(snapshot.files.paths, labelled.fixed_files)
         examples.append(example_of(evidence, inputs, rough_scores(inputs), fixed, random))
     return examples
 

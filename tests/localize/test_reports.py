@@ -3,7 +3,7 @@ import pytest
 from bugsieve.errors import InputError
 from bugsieve.localize.issue_exports import read_export
 from bugsieve.localize.issues import Issue
-from bugsieve.localize.metrics import Placing, summarize
+from bugsieve.localize.metrics import FixRanks, summarize
 from bugsieve.localize.report import parse_report
 from bugsieve.workspace.commits import Change, Commit
 from bugsieve.workspace.decoding import to_text
@@ -92,7 +92,7 @@ def test_any_other_export_is_refused(text):
 
 
 def test_the_metrics():
-    figures = summarize([Placing([1, 4], 2), Placing([8], 2), Placing([], 1)])
+    figures = summarize([FixRanks([1, 4], 2), FixRanks([8], 2), FixRanks([], 1)])
     assert list(figures.values()) == pytest.approx(
         [1 / 3, 1 / 3, 2 / 3, (0.75 + 1 / 16) / 3, (1 + 1 / 8) / 3]
     )

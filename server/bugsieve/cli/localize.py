@@ -30,7 +30,7 @@ def run(
     with ProgressLine() as index.progress:
         snapshot = index.now() if at is None else index.at(at)
         ranking = Ranking(snapshot, report, shipped_ranker(ranker or settings.ranker))
-        suspects = ranking.suspects(top, time.time() if at is None else snapshot.past.now)
+        suspects = ranking.suspects(top, time.time() if at is None else snapshot.history.now)
     for note in suspects.notes if as_json else ():
         complain(note)
     if not as_json:

@@ -94,35 +94,36 @@ def _walk(root: Node) -> tuple[list[Node], list[int], list[tuple[int, int]]]:
 
 
 @lru_cache(1 << 16)
-def _pieces(word: str) -> tuple[int, ...]:
+def _subtoken_ids(word: str) -> tuple[int, ...]:
     return tuple(1 + crc32(piece.lower().encode()) % (PIECES - 1) for piece in PIECE.findall(word[:80]))
 
 
 def _row(word: str, kind: int, declared: Declared | None, uses: int) -> tuple[int, int, int, int]:
     if not (kind or declared):
         return 0, 0, 0, 0
-    pieces, type_piece = _pieces(word) or (0,), 0
+    pieces, type_piece = _subtoken_ids(word) or (0,), 0
     if declared:
         fixed = declared.kind == "field" and "final" in declared.modifiers
         kind = 11 + ("static" in declared.modifiers) if fixed else _CLASSES[declared.kind]
-        type_piece = (_pieces(declared.type.replace("[]", "Array")) or (0,))[-1]
+        type_piece = (_subtoken_ids(declared.type.replace("[]", "Array")) or (0,))[-1]
     return pieces[0], pieces[-1], type_piece, 4 * kind + min(uses, 3)
 
 
 def _likely_members(scope: Scope, uses: Counter[str], own_name: str) -> list[Declared]:
     """Those that share rare pieces with the method's names come first, and fields before methods."""
     members = {member.name: member for member in reversed(scope.members) if member.name != "serialVersionUID"}
-    spread = Counter(piece for name in members for piece in set(_pieces(name)))
-    used = {piece for word in uses for piece in _pieces(word)}
-    named = set(_pieces(own_name))
+    frequency = Counter(piece for name in members for piece in set(_subtoken_ids(name)))
+    used = {piece for word in uses for piece in _subtoken_ids(word)}
+    named = set(_subtoken_ids(own_name))
 
-    def likeness(member: Declared) -> float:
-        pieces = _pieces(member.name)
+    def similarity(member: Declared) -> float:
+        pieces = _subtoken_ids(member.name)
         shared = (
-            sum((1 + (p in named)) / spread[p] ** 0.5 for p in pieces if p in used) / (len(pieces) + 1) ** 0.5
+            sum((1 + (p in named)) / frequency[p] ** 0.5 for p in pieces if p in used)
+            / (len(pieces) + 1) ** 0.5
         )
         field = member.kind == "field"
         return float(shared + 0.5 * field + 0.3 * (field and "static" not in member.modifiers))
 
     unused = [member for name, member in members.items() if name not in uses]
-    return sorted(unused, key=lambda member: (-likeness(member), member.name))[:MAX_MEMBERS]
+    return sorted(unused, key=lambda member: (-similarity(member), member.name))[:MAX_MEMBERS]

@@ -5,23 +5,23 @@ import numpy as np
 from bugsieve.arrays import Ints
 from bugsieve.localize.rankers.default import Shortlist
 
-_LEAST_EFFECT = 0.01
+_MIN_EFFECT = 0.01
 _SAME_CAUSE = {"fixed": "changed"}
 _NO_CAUSE = ("size", "kind", "report")
 
 
-def causes(shortlist: Shortlist, places: Ints) -> list[list[str]]:
+def top_causes(shortlist: Shortlist, places: Ints) -> list[list[str]]:
     """For some candidates, the causes that raised the score, strongest first."""
     prefixes = [name.partition(".")[0] for name in shortlist.signals]
     of_column = np.array([_SAME_CAUSE.get(prefix, prefix) for prefix in prefixes])
     names = [name for name in dict.fromkeys(of_column.tolist()) if name not in _NO_CAUSE]
     columns = of_column == np.array(names)[:, None]
-    ordinary = np.sort(shortlist.inputs, axis=0)[(len(shortlist.inputs) - 1) // 4] * (
+    baseline = np.sort(shortlist.inputs, axis=0)[(len(shortlist.inputs) - 1) // 4] * (
         len(shortlist.inputs) > 1
     )
     rows = shortlist.inputs[places]
-    row, cause = np.nonzero((rows > ordinary).astype(np.float32) @ columns.T.astype(np.float32))
-    scores = shortlist.score(np.vstack([rows, np.where(columns[cause], ordinary, rows[row])]))
+    row, cause = np.nonzero((rows > baseline).astype(np.float32) @ columns.T.astype(np.float32))
+    scores = shortlist.score(np.vstack([rows, np.where(columns[cause], baseline, rows[row])]))
     effects = np.zeros((len(rows), len(names)))
     effects[row, cause] = scores[row] - scores[len(rows) :]
-    return [[names[n] for n in np.argsort(-one, kind="stable") if one[n] > _LEAST_EFFECT] for one in effects]
+    return [[names[n] for n in np.argsort(-one, kind="stable") if one[n] > _MIN_EFFECT] for one in effects]

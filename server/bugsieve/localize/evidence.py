@@ -4,15 +4,15 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from bugsieve.arrays import Floats, Ints, best, relative
+from bugsieve.arrays import Floats, Ints, scale_by_max, top_k
 from bugsieve.localize.index.snapshot import Snapshot
 from bugsieve.localize.query import Query
 from bugsieve.localize.signals import Signals
-from bugsieve.localize.signals.history import History
-from bugsieve.localize.signals.mentions import Mentions
-from bugsieve.localize.signals.methods import Methods
+from bugsieve.localize.signals.history import HistorySignals
+from bugsieve.localize.signals.mentions import MentionSignals
+from bugsieve.localize.signals.methods import MethodSignals
 from bugsieve.localize.signals.neighbours import neighbour_signals
-from bugsieve.localize.signals.text import Text
+from bugsieve.localize.signals.text import TextSignals
 
 SHORTLIST = 120
 _FIRST_PASS = {
@@ -42,40 +42,47 @@ _FIRST_PASS = {
 class Evidence:
     def __init__(self, snapshot: Snapshot, query: Query) -> None:
         self.snapshot, self.query = snapshot, query
-        self.history = History(snapshot, query)
-        self.text = Text(snapshot, query, self.history)
-        self.mentions = Mentions(snapshot, query)
-        self.everywhere = (
-            self.text.signals | self.mentions.signals | self.history.signals | snapshot.once(_traits)
+        self.history = HistorySignals(snapshot, query)
+        self.text = TextSignals(snapshot, query, self.history)
+        self.mentions = MentionSignals(snapshot, query)
+        self.file_signals = (
+            self.text.signals
+            | self.mentions.signals
+            | self.history.signals
+            | snapshot.memoize(_static_signals)
         )
         """The signals that are cheap enough to have for all files."""
 
     @cached_property
     def first_pass(self) -> Floats:
         """A rough score for all files, which picks the shortlist and orders the rest."""
-        weights = np.array([*_FIRST_PASS.values()]) * self.history.trust([*_FIRST_PASS])
-        weighted = (w * relative(self.everywhere[name]) for name, w in zip(_FIRST_PASS, weights, strict=True))
+        weights = np.array([*_FIRST_PASS.values()]) * self.history.signal_weights([*_FIRST_PASS])
+        weighted = (
+            w * scale_by_max(self.file_signals[name]) for name, w in zip(_FIRST_PASS, weights, strict=True)
+        )
         scores: Floats = reduce(np.add, weighted)
         return scores
 
     @cached_property
     def candidates(self) -> Ints:
-        return best(self.first_pass, SHORTLIST)
+        return top_k(self.first_pass, SHORTLIST)
 
-    def methods_of(self, files: Ints) -> Methods:
-        return Methods(self.snapshot, self.query, self.text, self.mentions, files)
+    def methods_of(self, files: Ints) -> MethodSignals:
+        return MethodSignals(self.snapshot, self.query, self.text, self.mentions, files)
 
     @cached_property
-    def methods(self) -> Methods:
+    def methods(self) -> MethodSignals:
         return self.methods_of(self.candidates)
 
     @cached_property
     def signals(self) -> Signals:
         """Every signal, for the candidates."""
-        signals = {name: values[self.candidates] for name, values in self.everywhere.items()}
+        signals = {name: values[self.candidates] for name, values in self.file_signals.items()}
         named = signals["class.first"] * np.minimum(signals["class.length"] / 12, 1)
-        pointed = named + signals["trace.depth_in_cause"]
-        ties = neighbour_signals(self.snapshot, self.candidates, self.first_pass[self.candidates], pointed)
+        mentioned = named + signals["trace.depth_in_cause"]
+        relations = neighbour_signals(
+            self.snapshot, self.candidates, self.first_pass[self.candidates], mentioned
+        )
         sizes = {
             "report.title": self.query.words.title.sum(),
             "report.words": len(self.query.words.ids),
@@ -84,15 +91,15 @@ class Evidence:
             "report.frames": len(self.mentions.frames),
         }
         overall = {name: np.full(len(self.candidates), float(size)) for name, size in sizes.items()}
-        return signals | ties | self.methods.signals | overall
+        return signals | relations | self.methods.signals | overall
 
 
-def _traits(snapshot: Snapshot) -> Signals:
+def _static_signals(snapshot: Snapshot) -> Signals:
     files = snapshot.files
     return {
         "size.words": snapshot.content.lengths,
         "kind.test": files.is_test.astype(np.float64),
-        "kind.users": snapshot.content.spans(files.name_terms)[1].astype(np.float64),
-        "kind.heirs": snapshot.content.spans(files.supertype_terms)[1].astype(np.float64),
-        "kind.namesakes": np.bincount(files.namesakes)[files.namesakes] - 1.0,
+        "kind.users": snapshot.content.posting_ranges(files.name_terms)[1].astype(np.float64),
+        "kind.heirs": snapshot.content.posting_ranges(files.supertype_terms)[1].astype(np.float64),
+        "kind.namesakes": np.bincount(files.name_groups)[files.name_groups] - 1.0,
     }

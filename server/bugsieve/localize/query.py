@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bugsieve.arrays import Flags, Floats, Ints, totals
+from bugsieve.arrays import Flags, Floats, Ints, group_sums
 from bugsieve.localize.index.terms import (
     KIND_SHIFT,
     key_term,
@@ -18,8 +18,8 @@ from bugsieve.localize.index.terms import (
 from bugsieve.localize.report import Report
 
 MAX_FRAMES = 200
-_LEAD = 400
-_COMPLAINT = unpack(
+_OPENING_BYTES = 400
+_GENERIC_WORDS = unpack(
     packed_terms(
         b"anymore app application bad broke broken bug crash error expected fail failure fix get got "
         b"happen hello help hi issue like look need nothing please problem program properly really "
@@ -31,12 +31,12 @@ _QUALIFIER = re.compile(rb"(?<![\w.])(?:[a-z]\w*+\.){2,}(?=[A-Z])")
 
 
 @dataclass(frozen=True)
-class Terms:
+class QueryTerms:
     """The distinct terms of one kind, sorted, with their weight in each part of the report."""
 
     ids: Ints
     title: Floats
-    lead: Floats
+    opening: Floats
     """The title and the first sentences."""
     prose: Floats
     """Repeats count less and less, so that a log cannot drown the rest."""
@@ -48,15 +48,15 @@ class Terms:
 @dataclass(frozen=True)
 class Query:
     report: Report
-    words: Terms
-    names: Terms
-    pairs: Terms
-    phrases: Terms
+    words: QueryTerms
+    names: QueryTerms
+    pairs: QueryTerms
+    phrases: QueryTerms
 
     @property
-    def telling(self) -> Flags:
+    def informative(self) -> Flags:
         """For each word, whether it says more than that something is wrong."""
-        return ~np.isin(self.words.ids, _COMPLAINT)
+        return ~np.isin(self.words.ids, _GENERIC_WORDS)
 
 
 def build_query(report: Report) -> Query:
@@ -66,24 +66,24 @@ def build_query(report: Report) -> Query:
     whole = _prose_terms(prose)
     texts = [
         _prose_terms(report.title.encode(errors="replace")),
-        _prose_terms(prose[:_LEAD]) if prose[_LEAD:] else whole,
+        _prose_terms(prose[:_OPENING_BYTES]) if prose[_OPENING_BYTES:] else whole,
     ]
     texts += [whole + pack([*phrases(prose), *map(key_term, _KEY.findall(prose))]), *traced]
     ids, places = np.unique(unpack(b"".join(texts)), return_inverse=True)
     sizes = [len(text) // 4 for text in texts]
-    title, lead, body, stack = np.split(places, np.cumsum(sizes[:3]))
+    title, opening, body, stack = np.split(places, np.cumsum(sizes[:3]))
     depths = np.repeat(1 / np.arange(1.0, len(traced) + 1), sizes[3:])
-    counts = totals(body, None, len(ids))
+    counts = group_sums(body, None, len(ids))
     columns = (
-        np.minimum(totals(title, None, len(ids)), 1),
-        _damped(totals(lead, None, len(ids))),
-        _damped(counts),
-        _damped(totals(stack, depths, len(ids))),
-        counts + totals(stack, None, len(ids)),
+        np.minimum(group_sums(title, None, len(ids)), 1),
+        _saturated(group_sums(opening, None, len(ids))),
+        _saturated(counts),
+        _saturated(group_sums(stack, depths, len(ids))),
+        counts + group_sums(stack, None, len(ids)),
     )
     bounds = ids.searchsorted(np.arange(1, 4, dtype=np.uint32) << KIND_SHIFT)
     kinds = map(slice, [0, *bounds], [*bounds, None])
-    return Query(report, *(Terms(ids[kind], *(column[kind] for column in columns)) for kind in kinds))
+    return Query(report, *(QueryTerms(ids[kind], *(column[kind] for column in columns)) for kind in kinds))
 
 
 def _prose_terms(text: bytes) -> bytes:
@@ -91,5 +91,5 @@ def _prose_terms(text: bytes) -> bytes:
     return packed_terms(text) + prose_pairs(text)
 
 
-def _damped(counts: Floats) -> Floats:
+def _saturated(counts: Floats) -> Floats:
     return counts * 4 / (counts + 3)

@@ -5,17 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from bugsieve.arrays import Flags, best_positive
+from bugsieve.arrays import Flags, top_k_positive
 from bugsieve.localize.evidence import Evidence
 from bugsieve.localize.index.history_view import DAY
 from bugsieve.localize.index.postings import terms_of
-from bugsieve.localize.index.terms import spellings
-from bugsieve.localize.signals.methods import Methods
+from bugsieve.localize.index.terms import surface_forms
+from bugsieve.localize.signals.methods import MethodSignals
 
 MAX_REASONS = 5
-_WORDING, _MAX_WORDING = ("text", "method", "name", "folder"), 2
+_TEXT_CAUSES, _MAX_TEXT_CAUSES = ("text", "method", "name", "folder"), 2
 """These causes say much the same, and would crowd out the others."""
-_TIES = {
+_RELATIONS = {
     "tie.uses": "uses another suspect",
     "tie.used_by": "used by another suspect",
     "tie.extends": "extends another suspect",
@@ -24,7 +24,7 @@ _TIES = {
 }
 
 
-def ago(seconds: float) -> str:
+def format_age(seconds: float) -> str:
     days = max(int(seconds // DAY), 0)
     if days < 2:
         return "yesterday" if days else "today"
@@ -40,10 +40,10 @@ def ago(seconds: float) -> str:
 class Reasons:
     """For the files of `methods`. `now` is the time that ages count back from."""
 
-    def __init__(self, evidence: Evidence, methods: Methods, now: float) -> None:
+    def __init__(self, evidence: Evidence, methods: MethodSignals, now: float) -> None:
         self._evidence, self._methods, self._now = evidence, methods, now
-        self._snapshot, self._past = evidence.snapshot, evidence.snapshot.past
-        self._tellers: dict[str, Callable[[int], str]] = {
+        self._snapshot, self._history = evidence.snapshot, evidence.snapshot.history
+        self._explainers: dict[str, Callable[[int], str]] = {
             "trace": self._trace,
             "link": lambda file: "the report names this file" * self._has("link.given", file),
             "class": self._class,
@@ -58,23 +58,25 @@ class Reasons:
             "similar": self._similar,
             "changed": self._changed,
             "often": self._often,
-            "tie": self._tie,
+            "tie": self._relation,
             "tested": lambda file: "its test matches the report",
             "meaning": lambda file: "close to the report in meaning",
         }
 
-    def tell(self, file: int, causes: Iterable[str]) -> list[str]:
-        told: list[str] = []
-        worded = 0
+    def explain(self, file: int, causes: Iterable[str]) -> list[str]:
+        reasons: list[str] = []
+        text_reasons = 0
         for cause in causes:
-            wanted = len(told) < MAX_REASONS and (cause not in _WORDING or worded < _MAX_WORDING)
-            if wanted and (reason := self._tellers[cause](file)) and reason not in told:
-                told.append(reason)
-                worded += cause in _WORDING
-        return told or [self._text(file) or "nothing in the report points here"]
+            wanted = len(reasons) < MAX_REASONS and (
+                cause not in _TEXT_CAUSES or text_reasons < _MAX_TEXT_CAUSES
+            )
+            if wanted and (reason := self._explainers[cause](file)) and reason not in reasons:
+                reasons.append(reason)
+                text_reasons += cause in _TEXT_CAUSES
+        return reasons or [self._text(file) or "nothing in the report points here"]
 
     def _has(self, signal: str, file: int) -> bool:
-        return bool(self._evidence.everywhere[signal][file] > 0)
+        return bool(self._evidence.file_signals[signal][file] > 0)
 
     def _trace(self, file: int) -> str:
         if not (frames := self._evidence.mentions.frames.get(file)):
@@ -88,7 +90,7 @@ class Reasons:
         return "its class is named in the report" if self._has("class.in_prose", file) else self._trace(file)
 
     def _message(self, file: int) -> str:
-        signals = self._evidence.everywhere
+        signals = self._evidence.file_signals
         if signals["message.bundled"][file] > signals["message.literal"][file]:
             return "uses a resource bundle's message that the report echoes"
         return "holds a string that the report echoes" * self._has("message.literal", file)
@@ -107,62 +109,64 @@ class Reasons:
         return name and f"its method {name} matches the report"
 
     @cached_property
-    def _spellings(self) -> dict[int, str]:
-        return spellings(self._evidence.query.report.prose[:20_000].encode(errors="replace"))
+    def _surface_forms(self) -> dict[int, str]:
+        return surface_forms(self._evidence.query.report.prose[:20_000].encode(errors="replace"))
 
-    def _held(self, file: int) -> Flags:
+    def _contains_word(self, file: int) -> Flags:
         bag = terms_of(np.frombuffer(self._snapshot.bags[file] or bytes(8), np.uint64))
         ids = self._evidence.query.words.ids
-        held: Flags = bag.take(bag.searchsorted(ids), mode="clip") == ids
-        return held
+        contained: Flags = bag.take(bag.searchsorted(ids), mode="clip") == ids
+        return contained
 
     def _text(self, file: int) -> str:
         words = self._evidence.query.words
-        weights = (words.prose + words.title) * self._evidence.text.words.idf * self._held(file)
-        found = [self._spellings.get(int(words.ids[n])) for n in best_positive(weights, 4)]
+        weights = (words.prose + words.title) * self._evidence.text.words.idf * self._contains_word(file)
+        found = [self._surface_forms.get(int(words.ids[n])) for n in top_k_positive(weights, 4)]
         return f"shares words with the report: {', '.join(filter(None, found))}" if any(found) else ""
 
     def _in_path(self, part: str, text: str) -> str:
         shared = [
-            word for term, word in spellings(text.encode(errors="replace")).items() if term in self._spellings
+            word
+            for term, word in surface_forms(text.encode(errors="replace")).items()
+            if term in self._surface_forms
         ]
         return f"{part} matches the report: {', '.join(reversed(shared))}" if shared else ""
 
     def _commit(self, number: int) -> str:
-        name, subject, time = self._past.commit(number)
-        return f"{ago(self._now - time)} by {name[:7]}: {subject}"
+        name, subject, time = self._history.commit(number)
+        return f"{format_age(self._now - time)} by {name[:7]}: {subject}"
 
     def _similar(self, file: int) -> str:
-        commits, _ = self._past.commits_of(np.array([file]))
-        likeness = self._evidence.history.likeness[commits]
+        commits, _ = self._history.commits_of(np.array([file]))
+        similarity = self._evidence.history.similarity[commits]
         return (
-            f"changed for a similar reason {self._commit(commits[likeness.argmax()])}"
-            if likeness.any()
+            f"changed for a similar reason {self._commit(commits[similarity.argmax()])}"
+            if similarity.any()
             else ""
         )
 
     def _changed(self, file: int) -> str:
-        change, fix = self._past.last_change[file], self._past.last_fix[file]
-        if fix >= 0 and self._past.days[fix] <= 2 * self._past.days[change] + 30:
+        change, fix = self._history.last_change[file], self._history.last_fix[file]
+        if fix >= 0 and self._history.days[fix] <= 2 * self._history.days[change] + 30:
             return f"fixed {self._commit(fix)}"
         return f"changed {self._commit(change)}" if change >= 0 else ""
 
     def _often(self, file: int) -> str:
-        commits, _ = self._past.commits_of(np.array([file]))
-        fixes = int(self._past.fixes[commits].sum())
+        commits, _ = self._history.commits_of(np.array([file]))
+        fixes = int(self._history.fixes[commits].sum())
         return (
             f"fixed {fixes} times before"
             if fixes > 1
             else f"changed {len(commits)} times before" * (len(commits) > 1)
         )
 
-    def _tie(self, file: int) -> str:
+    def _relation(self, file: int) -> str:
         signals, place = self._evidence.signals, self._methods.place_of(file)
         shares = {
-            told: max(
+            reasons: max(
                 signals[name][place] / (signals[name].max() + 1e-9)
-                for name in (f"{tie}_likely", f"{tie}_named")
+                for name in (f"{relation}_likely", f"{relation}_named")
             )
-            for tie, told in _TIES.items()
+            for relation, reasons in _RELATIONS.items()
         }
         return max(shares, key=shares.__getitem__) if any(shares.values()) else ""

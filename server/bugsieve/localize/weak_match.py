@@ -6,27 +6,28 @@ from bugsieve.arrays import Flags, Ints
 from bugsieve.localize.evidence import Evidence
 from bugsieve.localize.index.postings import Hits
 
-_ENOUGH, _SOME, _LEAST_SHARE = 2.0, 0.5, 0.4
+_STRONG_OVERLAP, _MIN_OVERLAP, _MIN_SHARE = 2.0, 0.5, 0.4
 
 
-def is_weak(evidence: Evidence, leaders: Ints) -> bool:
+def is_weak(evidence: Evidence, top_files: Ints) -> bool:
     """Whether none of the best files is pointed at, or has the report's telling words in its text or commits.
 
     Words count by their rarity, in units of a word that only one file has.
     """
-    signals = evidence.everywhere
+    signals = evidence.file_signals
     named = (signals["class.in_prose"] > 0) & (signals["class.length"] > 5)
     if (named + signals["trace.depth"] + signals["link.given"] + (signals["message.rare_literal"] >= 2))[
-        leaders
+        top_files
     ].any():
         return False
-    telling = evidence.query.telling
+    informative = evidence.query.informative
     return all(
-        _holds_little(hits, telling, leaders) for hits in (evidence.text.words, evidence.history.summaries)
+        _has_little_overlap(hits, informative, top_files)
+        for hits in (evidence.text.words, evidence.history.messages_by_file)
     )
 
 
-def _holds_little(hits: Hits, telling: Flags, leaders: Ints) -> bool:
-    rarity = np.minimum(hits.idf / hits.postings.idf(np.ones(1, np.intp)), 1) * telling
-    held = hits.total(rarity)[leaders].max()
-    return bool(held < _SOME or (held < _ENOUGH and held < _LEAST_SHARE * rarity.sum()))
+def _has_little_overlap(hits: Hits, informative: Flags, top_files: Ints) -> bool:
+    rarity = np.minimum(hits.idf / hits.postings.idf(np.ones(1, np.intp)), 1) * informative
+    overlap = hits.total(rarity)[top_files].max()
+    return bool(overlap < _MIN_OVERLAP or (overlap < _STRONG_OVERLAP and overlap < _MIN_SHARE * rarity.sum()))

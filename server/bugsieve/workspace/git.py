@@ -49,15 +49,15 @@ def stream(folder: Path, *args: str, stdin: bytes = b"") -> Iterator[IO[bytes]]:
         raise GitError("git is not installed") from None
     process = handle.proc
     assert process and process.stdin and process.stdout and process.stderr
-    complaints: list[bytes] = []
+    stderr_lines: list[bytes] = []
 
-    def attend(requests: IO[bytes], errors: IO[bytes]) -> None:
+    def feed_and_drain(requests: IO[bytes], errors: IO[bytes]) -> None:
         with suppress(OSError), requests:
             requests.write(stdin)
-        complaints.extend(errors)
+        stderr_lines.extend(errors)
 
-    attendant = threading.Thread(target=attend, args=(process.stdin, process.stderr), daemon=True)
-    attendant.start()
+    feeder = threading.Thread(target=feed_and_drain, args=(process.stdin, process.stderr), daemon=True)
+    feeder.start()
     try:
         yield process.stdout
     except BaseException:
@@ -66,9 +66,9 @@ def stream(folder: Path, *args: str, stdin: bytes = b"") -> Iterator[IO[bytes]]:
     finally:
         process.stdout.close()
         status = process.wait()
-        attendant.join()
+        feeder.join()
     if status:
-        cause = next((line for line in complaints if line.startswith(b"fatal: ")), b"git failed")
+        cause = next((line for line in stderr_lines if line.startswith(b"fatal: ")), b"git failed")
         raise GitError(cause.removeprefix(b"fatal: ").decode(errors="replace").strip())
 
 
@@ -87,8 +87,8 @@ class Repository:
 
     @classmethod
     def holding(cls, folder: Path) -> "Repository":
-        asked = ("--git-common-dir", "--is-inside-work-tree", "--show-cdup")
-        common, inside, *up = os.fsdecode(run(folder, "rev-parse", *asked)).split("\n")
+        arguments = ("--git-common-dir", "--is-inside-work-tree", "--show-cdup")
+        common, inside, *up = os.fsdecode(run(folder, "rev-parse", *arguments)).split("\n")
         git_folder = (folder / common).resolve()
         if inside == "true":
             return cls((folder.resolve() / up[0]).resolve(), git_folder, bare=False)
@@ -97,8 +97,8 @@ class Repository:
     def resolve(self, revision: str) -> str | None:
         """The id of the commit that a revision names."""
         try:
-            asked = ("--verify", "--quiet", "--end-of-options", revision + "^{commit}")
-            commit = run(self.root, "rev-parse", *asked).decode().strip()
+            arguments = ("--verify", "--quiet", "--end-of-options", revision + "^{commit}")
+            commit = run(self.root, "rev-parse", *arguments).decode().strip()
         except GitError:
             return None
         return commit if commit.isalnum() else None  # "^HEAD" verifies too

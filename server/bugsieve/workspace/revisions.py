@@ -9,7 +9,7 @@ from bugsieve.workspace.git import GitError, Repository, run
 from bugsieve.workspace.trees import CommitTree
 
 
-def _fork(repository: Repository, revision: str) -> str:
+def _merge_base(repository: Repository, revision: str) -> str:
     """What others have committed to the revision since the branch left it is no change of ours."""
     if (commit := repository.resolve(revision)) is None:
         raise InputError(f"unknown revision: {revision}")
@@ -21,7 +21,7 @@ def _fork(repository: Repository, revision: str) -> str:
 def earlier_contents(repository: Repository, revision: str, paths: Sequence[Path]) -> list[bytes]:
     """Nothing for a new file. One that has moved is known by its name."""
     tree = CommitTree(repository, lambda path: path.endswith(".java"))
-    tree.move(_fork(repository, revision))
+    tree.move(_merge_base(repository, revision))
     before = {repository.root / path: blob for path, blob in tree.blobs.items()}
     gone = {path.name: blob for path, blob in before.items() if not path.exists()}
     blobs = [before.get(path) or gone.get(path.name) for path in paths]

@@ -90,5 +90,5 @@ def is_ignored(path: Path) -> bool:
 
 
 def ignored_folders(root: Path) -> set[str]:
-    asked = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    return {str(root / path) for path in _entries(root, "ls-files", *asked) if path.endswith("/")}
+    arguments = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    return {str(root / path) for path in _entries(root, "ls-files", *arguments) if path.endswith("/")}

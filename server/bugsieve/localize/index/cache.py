@@ -12,7 +12,7 @@ VERSION = 2
 """Raise it whenever a cached value would come out differently."""
 MAX_BYTES = 4 << 30
 _BATCH = 900
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_CORRUPTION_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 class Cache:
@@ -23,12 +23,14 @@ class Cache:
     def get(self, keys: Sequence[str]) -> dict[str, bytes]:
         found = {key: self._unsaved[key] for key in keys if key in self._unsaved}
         if len(found) < len(keys) and self._path.exists():
-            with self._tolerant(), closing(sqlite3.connect(self._path, timeout=2)) as database:
+            with self._ignoring_errors(), closing(sqlite3.connect(self._path, timeout=2)) as database:
                 for start in range(0, len(keys), _BATCH):
                     batch = keys[start : start + _BATCH]
                     select = f"SELECT key, value, sum FROM items WHERE key IN ({','.join('?' * len(batch))})"
                     rows = database.execute(select, batch)
-                    found |= {k: v for k, v, checksum in rows if k not in found and _sum(k, v) == checksum}
+                    found |= {
+                        k: v for k, v, checksum in rows if k not in found and _checksum(k, v) == checksum
+                    }
         return found
 
     def put(self, key: str, value: bytes) -> None:
@@ -39,7 +41,7 @@ class Cache:
         unsaved, self._unsaved = self._unsaved, {}
         if not unsaved:
             return
-        with self._tolerant():
+        with self._ignoring_errors():
             self._path.parent.mkdir(0o700, parents=True, exist_ok=True)
             for file in self._path.parent.glob(self._path.name.partition(".")[0] + ".*.sqlite"):
                 if file != self._path or file.stat().st_size > MAX_BYTES:
@@ -47,18 +49,18 @@ class Cache:
             with closing(sqlite3.connect(self._path, timeout=2)) as database, database:
                 database.execute("PRAGMA synchronous = OFF")  # the checksums catch what a power cut leaves
                 database.execute("CREATE TABLE IF NOT EXISTS items (key TEXT PRIMARY KEY, sum, value)")
-                rows = ((key, _sum(key, value), value) for key, value in unsaved.items())
+                rows = ((key, _checksum(key, value), value) for key, value in unsaved.items())
                 database.executemany("REPLACE INTO items VALUES (?, ?, ?)", rows)
 
     @contextmanager
-    def _tolerant(self) -> Iterator[None]:
+    def _ignoring_errors(self) -> Iterator[None]:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
-            if getattr(error, "sqlite_errorcode", None) in _DAMAGE:
+            if getattr(error, "sqlite_errorcode", None) in _CORRUPTION_CODES:
                 with suppress(OSError):
                     self._path.unlink()
 
 
-def _sum(key: str, value: object) -> int:
+def _checksum(key: str, value: object) -> int:
     return crc32(value, crc32(key.encode())) if isinstance(value, bytes) else -1

@@ -14,11 +14,11 @@ from threading import Event
 import msgspec
 
 from bugsieve.errors import CancelledError
-from bugsieve.localize.index.commitlog import Columns, CommitLog
+from bugsieve.localize.index.commitlog import CommitColumns, CommitLog
 from bugsieve.workspace.commits import Commit, read_commits
 from bugsieve.workspace.git import GitError, Repository
 
-Finish = Callable[[Callable[[], None]], CommitLog | None]
+AwaitLog = Callable[[Callable[[], None]], CommitLog | None]
 """Gives the log with the new commits, if there are any. It calls its argument while it waits."""
 _LARGE_BYTES = 20 << 20
 
@@ -32,15 +32,15 @@ def _new_commits(repository: Repository, tip: str, known: list[str], stop: Event
     return commits
 
 
-def _from_process(process: "subprocess.Popen[bytes]") -> Columns:
+def _from_process(process: "subprocess.Popen[bytes]") -> CommitColumns:
     out, complaint = process.communicate()
     if process.returncode:
         raise GitError(complaint.decode(errors="replace").strip().rpartition("GitError: ")[2][-300:])
-    return msgspec.msgpack.decode(out, type=Columns)
+    return msgspec.msgpack.decode(out, type=CommitColumns)
 
 
 @contextmanager
-def reading(log: CommitLog, repository: Repository | None, tip: str | None) -> Iterator[Finish]:
+def read_in_background(log: CommitLog, repository: Repository | None, tip: str | None) -> Iterator[AwaitLog]:
     """The whole history of a large project is worth a process of its own. Otherwise a thread serves."""
     if repository is None or tip is None or tip in log.rows:
         yield lambda _: None
@@ -48,7 +48,9 @@ def reading(log: CommitLog, repository: Repository | None, tip: str | None) -> I
     with ExitStack() as stack:
         pool, stop = stack.enter_context(ThreadPoolExecutor(1)), Event()
         stack.callback(stop.set)
-        work: Callable[[], Columns | list[Commit]] = partial(_new_commits, repository, tip, log.tips(), stop)
+        work: Callable[[], CommitColumns | list[Commit]] = partial(
+            _new_commits, repository, tip, log.tips(), stop
+        )
         if not log.rows and repository.packed_bytes() >= _LARGE_BYTES:
             command = [sys.executable, "-P", "-m", __name__, str(repository.root), tip]
             process = subprocess.Popen(
@@ -61,7 +63,7 @@ def reading(log: CommitLog, repository: Repository | None, tip: str | None) -> I
         def finish(waiting: Callable[[], None]) -> CommitLog:
             while not wait([result], 0.1).done:
                 waiting()
-            if isinstance(found := result.result(), Columns):
+            if isinstance(found := result.result(), CommitColumns):
                 return CommitLog(found)
             log.extend(found)
             return log
@@ -71,7 +73,7 @@ def reading(log: CommitLog, repository: Repository | None, tip: str | None) -> I
 
 if __name__ == "__main__":
     gc.disable()
-    whole = CommitLog(Columns())
+    whole = CommitLog(CommitColumns())
     whole.extend(read_commits(Repository.holding(Path(sys.argv[1])), sys.argv[2]))
     sys.stdout.buffer.write(msgspec.msgpack.encode(whole.columns))
     sys.stdout.flush()

@@ -12,7 +12,7 @@ from bugsieve.arrays import Flags, Ints, Ragged
 from bugsieve.localize.index.terms import key_term, pack, packed_terms, prose_pairs
 from bugsieve.workspace.commits import Commit
 
-_MESSAGE = 400
+_MESSAGE_CHARS = 400
 _ISSUE_KEY = re.compile(rb"\b[A-Z][A-Z0-9]+-\d+\b|(?:(?<![\w/])#|\bgh-|/issues/)\d+\b", re.IGNORECASE)
 _URL = re.compile(rb"https?://\S+")
 
@@ -31,7 +31,7 @@ def message_terms(text: str) -> bytes:
     return packed_terms(plain) + prose_pairs(plain)
 
 
-class Columns(msgspec.Struct):
+class CommitColumns(msgspec.Struct):
     """A row for each commit. Files are numbers that point into `paths`."""
 
     ids: list[str] = []
@@ -54,7 +54,7 @@ class Columns(msgspec.Struct):
 
 
 class CommitLog:
-    def __init__(self, columns: Columns) -> None:
+    def __init__(self, columns: CommitColumns) -> None:
         self.columns = columns
         self.rows = {commit: row for row, commit in enumerate(columns.ids)}
         self.path_numbers = {os.fsdecode(path): number for number, path in enumerate(columns.paths)}
@@ -68,11 +68,11 @@ class CommitLog:
 
         Each message is read as its commit arrives, so that git need not have finished.
         """
-        waiting, readings = {}, {}
+        waiting, analyzed = {}, {}
         for commit in (one for one in commits if one.id not in self.rows):
             counted = bool(commit.changes) and not commit.is_housekeeping
             waiting[commit.id] = commit
-            readings[commit.id] = (
+            analyzed[commit.id] = (
                 (True, commit.says_fix, self._terms(commit)) if counted else (False, False, b"")
             )
         stack = list(waiting)
@@ -81,7 +81,7 @@ class CommitLog:
             if top and (parents := [parent for parent in top.parents if parent in waiting]):
                 stack += parents
             elif top := waiting.pop(stack.pop(), None):
-                self._append(top, *readings[top.id])
+                self._append(top, *analyzed[top.id])
         vars(self).pop("arrays", None)
 
     def _append(self, commit: Commit, counted: bool, is_fix: bool, terms: bytes) -> None:
@@ -107,7 +107,7 @@ class CommitLog:
 
     @staticmethod
     def _terms(commit: Commit) -> bytes:
-        return message_terms(commit.message[:_MESSAGE]) + pack(issue_terms(commit.message))
+        return message_terms(commit.message[:_MESSAGE_CHARS]) + pack(issue_terms(commit.message))
 
     def _number(self, path: str) -> int:
         if path not in self.path_numbers:
@@ -116,8 +116,8 @@ class CommitLog:
         return self.path_numbers[path]
 
     @cached_property
-    def arrays(self) -> "Arrays":
-        return Arrays(self.columns)
+    def arrays(self) -> "CommitArrays":
+        return CommitArrays(self.columns)
 
     def ancestors(self, tip: str) -> Ints:
         """The rows of a commit and its ancestors, oldest first, in an order that no other row affects."""
@@ -132,10 +132,10 @@ class CommitLog:
         return order.compress(np.frombuffer(reached, bool)[order])
 
 
-class Arrays:
+class CommitArrays:
     """The columns in the form that NumPy computes with."""
 
-    def __init__(self, columns: Columns) -> None:
+    def __init__(self, columns: CommitColumns) -> None:
         self.times: Ints = np.array(columns.times, np.int64)
         self.fixes: Flags = np.array(columns.fixes, bool)
         self.sizes: Ints = np.array(columns.sizes, np.intp)

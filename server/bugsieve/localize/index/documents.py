@@ -10,7 +10,7 @@ from bugsieve.arrays import Ints
 from bugsieve.errors import InputError
 from bugsieve.java.parser import COMMENTS, encode
 from bugsieve.java.source import MAX_SOURCE_BYTES, Method, Source
-from bugsieve.localize.index.postings import bag, entries_of
+from bugsieve.localize.index.postings import bag_of_terms, entries_of
 from bugsieve.localize.index.terms import (
     identifiers,
     key_term,
@@ -60,7 +60,7 @@ def java_bag(data: bytes) -> bytes:
             more.append(key_term(literal))
     if supertypes := _SUPERTYPES.search(data):
         more += map(supertype_term, identifiers(supertypes[1]))
-    return bag(packed_terms(data) + pack(more))
+    return bag_of_terms(packed_terms(data) + pack(more))
 
 
 def bundle_entries(data: bytes) -> bytes:

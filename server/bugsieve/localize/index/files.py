@@ -10,23 +10,23 @@ from bugsieve.localize.index.documents import supertype_term
 from bugsieve.localize.index.postings import Postings
 from bugsieve.localize.index.terms import name_term, packed_terms
 
-Traits = tuple[bool, bytes, bytes, int, int]
+PathFeatures = tuple[bool, bytes, bytes, int, int]
 """Whether it is a test, the terms of its name and of its folder, and its terms as a name and a supertype."""
 
 
 @lru_cache(1 << 17)
-def traits_of(path: str) -> Traits:
+def path_features(path: str) -> PathFeatures:
     folder, _, name = path.removesuffix(".java").encode(errors="replace").rpartition(b"/")
     return is_test(path), packed_terms(name), packed_terms(folder), name_term(name), supertype_term(name)
 
 
-class Files:
+class FileTable:
     """A file's number is its place among the sorted paths."""
 
-    def __init__(self, paths: list[str], traits: list[Traits]) -> None:
+    def __init__(self, paths: list[str], features: list[PathFeatures]) -> None:
         self.paths = paths
         folders, _, names = zip(*(path.removesuffix(".java").rpartition("/") for path in paths), strict=True)
-        tests, name_texts, folder_texts, own, inherited = zip(*traits, strict=True)
+        tests, name_texts, folder_texts, own, inherited = zip(*features, strict=True)
         self.names: tuple[str, ...] = names
         self.is_test: Flags = np.array(tests)
         self.name_terms: Ints = np.array(own, np.uint32)
@@ -35,18 +35,22 @@ class Files:
         numbers: dict[str, int] = {}
         self.folders: Ints = np.array([numbers.setdefault(folder, len(numbers)) for folder in folders])
         self.folder_words = Postings.of_texts(list(dict(zip(folders, folder_texts, strict=True)).values()))
-        self.named: dict[str, list[int]] = {}
+        self.by_class_name: dict[str, list[int]] = {}
         """The files of each class name, in lower case."""
         for number, name in enumerate(names):
-            self.named.setdefault(name.lower(), []).append(number)
-        self.namesakes: Ints = np.unique(self.name_terms, return_inverse=True)[1]
+            self.by_class_name.setdefault(name.lower(), []).append(number)
+        self.name_groups: Ints = np.unique(self.name_terms, return_inverse=True)[1]
         """The same number for files of the same name."""
-        self.only_file = {f"{names[same[0]]}.java": same[0] for same in self.named.values() if len(same) == 1}
+        self.unique_names = {
+            f"{names[same[0]]}.java": same[0] for same in self.by_class_name.values() if len(same) == 1
+        }
 
-    def ending(self, path: str) -> list[int]:
+    def with_path_suffix(self, path: str) -> list[int]:
         """The files of that name that share the longest ending with a path that lacks `.java`."""
         parts = path.split("/")
-        found = [file for file in self.named.get(parts[-1].lower(), ()) if self.names[file] == parts[-1]]
+        found = [
+            file for file in self.by_class_name.get(parts[-1].lower(), ()) if self.names[file] == parts[-1]
+        ]
         for length in range(2, len(parts) + 1):
             if len(found) < 2:
                 break
@@ -56,9 +60,11 @@ class Files:
 
     def declaring(self, path: str) -> list[int]:
         """The files of a class in its package: `java/util/List` is not the project's `List`."""
-        return [file for file in self.ending(path) if f"/{self.paths[file]}".endswith(f"/{path}.java")]
+        return [
+            file for file in self.with_path_suffix(path) if f"/{self.paths[file]}".endswith(f"/{path}.java")
+        ]
 
-    def tested_by(self, file: int) -> list[int]:
+    def classes_under_test(self, file: int) -> list[int]:
         """The classes that a test is named after."""
         subject = subject_name(self.names[file]) if self.is_test[file] else ""
-        return [other for other in self.named.get(subject.lower(), ()) if other != file]
+        return [other for other in self.by_class_name.get(subject.lower(), ()) if other != file]

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from bugsieve.arrays import Flags, Floats, Ints, Ragged, maxima, owners, totals
+from bugsieve.arrays import Flags, Floats, Ints, Ragged, group_maxima, group_sums, row_ids
 from bugsieve.localize.index.commitlog import CommitLog, issue_term, message_terms
-from bugsieve.localize.index.files import Files
+from bugsieve.localize.index.files import FileTable
 from bugsieve.localize.index.postings import Postings, documents_of, entries, terms_of
 from bugsieve.localize.issues import Issue
 
@@ -18,7 +18,9 @@ _ISSUE_TEXT = 1000
 class HistoryView:
     """Commits are numbered from the oldest, and only those that changed Java code in earnest count."""
 
-    def __init__(self, log: CommitLog, tip: str | None, files: Files, issues: Sequence[Issue] = ()) -> None:
+    def __init__(
+        self, log: CommitLog, tip: str | None, files: FileTable, issues: Sequence[Issue] = ()
+    ) -> None:
         arrays = log.arrays
         ancestors = log.ancestors(tip) if tip else np.zeros(0, np.intp)
         self._log = log
@@ -32,9 +34,9 @@ class HistoryView:
 
         place = np.full(len(arrays.times), -1)
         place[ancestors] = np.arange(len(ancestors))
-        heir = _heirs(log, place, files)
-        changed = heir[arrays.changed.rows(self.rows)[0]]
-        self.commits: Ints = owners(self.sizes)[changed >= 0]
+        current_file = _follow_renames(log, place, files)
+        changed = current_file[arrays.changed.rows(self.rows)[0]]
+        self.commits: Ints = row_ids(self.sizes)[changed >= 0]
         """With `files`: each change to a file that still exists, oldest first."""
         self.files: Ints = changed[changed >= 0]
         self._by_commit = Ragged(self.files, np.bincount(self.commits, minlength=len(self.rows)))
@@ -43,7 +45,7 @@ class HistoryView:
 
         added, paths = arrays.additions[place[arrays.additions[:, 0]] >= 0].T
         days = np.maximum(self.now - arrays.times[added], 0) / DAY + 1
-        self.ages = maxima(heir[paths] + 1, days, self._size + 1)[1:]
+        self.ages = group_maxima(current_file[paths] + 1, days, self._size + 1)[1:]
         """Days since each file was added, plus one; 0 if that is before the history starts."""
 
     def _read_messages(self, issues: Sequence[Issue]) -> Postings:
@@ -71,7 +73,7 @@ class HistoryView:
 
     def per_file(self, weights: Floats | Flags) -> Floats:
         """For each file, the sum of its commits' weights."""
-        return totals(self.files, weights.take(self.commits), self._size)
+        return group_sums(self.files, weights.take(self.commits), self._size)
 
     def changes_of(self, commits: Ints) -> tuple[Ints, Ints]:
         """The files of these commits, and for each the place of its commit among them."""
@@ -84,36 +86,39 @@ class HistoryView:
     @cached_property
     def last_change(self) -> Ints:
         """Each file's newest commit, or -1."""
-        return maxima(self.files, self.commits + 1, self._size).astype(np.intp) - 1
+        return group_maxima(self.files, self.commits + 1, self._size).astype(np.intp) - 1
 
     @cached_property
     def last_fix(self) -> Ints:
         return (
-            maxima(self.files, (self.commits + 1) * self.fixes[self.commits], self._size).astype(np.intp) - 1
+            group_maxima(self.files, (self.commits + 1) * self.fixes[self.commits], self._size).astype(
+                np.intp
+            )
+            - 1
         )
 
     @cached_property
-    def summaries(self) -> Postings:
+    def messages_by_file(self) -> Postings:
         """A document for each file: the words of its commits' messages."""
         words = self.messages.words
         files, places = self.changes_of(documents_of(words))
         return Postings(entries(terms_of(words).take(places), files), self._size)
 
 
-def _heirs(log: CommitLog, place: Ints, files: Files) -> Ints:
+def _follow_renames(log: CommitLog, place: Ints, files: FileTable) -> Ints:
     """For each path in the log the file that it has become, or -1. `place` is -1 off the ancestors."""
     count = len(log.columns.paths)
-    heir = np.full(count + 1, -1)
-    heir[[log.path_numbers.get(path, count) for path in files.paths]] = np.arange(len(files.paths))
-    heir = heir[:count]
+    current_file = np.full(count + 1, -1)
+    current_file[[log.path_numbers.get(path, count) for path in files.paths]] = np.arange(len(files.paths))
+    current_file = current_file[:count]
     renames = log.arrays.renames[place[log.arrays.renames[:, 0]] >= 0]
     _, old, new = renames[np.argsort(-place[renames[:, 0]], kind="stable")].T
     old, newest = np.unique(old, return_index=True)
     target = np.arange(count)
-    target[old] = np.where(heir[old] >= 0, old, new[newest])
+    target[old] = np.where(current_file[old] >= 0, old, new[newest])
     for _ in range(6):  # each round doubles the length of the chains that are followed
         target = target[target]
     # A move made in two commits, or with a rewrite, is no rename to git. The name still tells.
-    lost = np.flatnonzero((heir < 0) & (target == np.arange(count)))
-    heir[lost] = [files.only_file.get(log.arrays.names[path], -1) for path in lost.tolist()]
-    return heir[target]
+    lost = np.flatnonzero((current_file < 0) & (target == np.arange(count)))
+    current_file[lost] = [files.unique_names.get(log.arrays.names[path], -1) for path in lost.tolist()]
+    return current_file[target]

@@ -13,10 +13,10 @@ from bugsieve.cancelling import Progress
 from bugsieve.errors import InputError
 from bugsieve.java.source import MAX_SOURCE_BYTES
 from bugsieve.localize.index.cache import Cache
-from bugsieve.localize.index.commit_reader import Finish, reading
-from bugsieve.localize.index.commitlog import Columns, CommitLog
+from bugsieve.localize.index.commit_reader import AwaitLog, read_in_background
+from bugsieve.localize.index.commitlog import CommitColumns, CommitLog
 from bugsieve.localize.index.documents import bundle_entries, is_indexed, is_java, java_bag
-from bugsieve.localize.index.files import Files, Traits, traits_of
+from bugsieve.localize.index.files import FileTable, PathFeatures, path_features
 from bugsieve.localize.index.history_view import HistoryView
 from bugsieve.localize.index.postings import Postings
 from bugsieve.localize.index.snapshot import Bundles, Snapshot
@@ -28,10 +28,10 @@ from bugsieve.workspace.trees import CommitTree, is_ignored
 Reader = Callable[[list[str]], Iterator[bytes | None]]
 """The contents of some paths."""
 
-_KEPT_DERIVED = 3000
+_MAX_DERIVED = 3000
 
 
-def _silent(step: str, done: int, total: int) -> None:
+def _no_progress(step: str, done: int, total: int) -> None:
     """Stands in when nobody listens."""
 
 
@@ -46,11 +46,11 @@ class Index:
         if use_git:
             self._find_repository(folder.resolve())
         self.root = self.repository.root if self.repository else folder.resolve()
-        self.progress: Progress = _silent
+        self.progress: Progress = _no_progress
         self._watch = watch
         self._cache = Cache(self.repository.common if self.repository else self.root)
         self._boundary, self._log_key = b"", ""
-        self._log = CommitLog(Columns())
+        self._log = CommitLog(CommitColumns())
         self._log_unsaved = False
         self._summaries: dict[str, bytes] = {}
         self._derived: dict[str, bytes] = {}
@@ -88,11 +88,11 @@ class Index:
         commit = revision if revision in self._log.rows else self.git.resolve(revision)
         if commit is None:
             raise InputError(f"unknown revision: {revision}")
-        with self._reading(commit) as finish:
+        with self._read_history(commit) as await_log:
             self._commit_tree.move(commit)
             blobs = dict(self._commit_tree.blobs)
             return self._snapshot(
-                blobs, lambda paths: self.git.blobs([blobs[p] for p in paths]), commit, finish, True, []
+                blobs, lambda paths: self.git.blobs([blobs[p] for p in paths]), commit, await_log, True, []
             )
 
     def now(self, buffers: Mapping[str, bytes] | None = None) -> Snapshot:
@@ -102,12 +102,14 @@ class Index:
         tree = self._working_tree
         if is_stale := not tree.is_current():
             self._head = self.repository.resolve("HEAD") if self.repository else None
-        with self._reading(self._head) as finish:
+        with self._read_history(self._head) as await_log:
             if is_stale:
                 tree.scan(self._watch)
-            return self._of_tree(tree, buffers or {}, finish)
+            return self._snapshot_of_tree(tree, buffers or {}, await_log)
 
-    def _of_tree(self, tree: WorkingTree, buffers: Mapping[str, bytes], finish: Finish) -> Snapshot:
+    def _snapshot_of_tree(
+        self, tree: WorkingTree, buffers: Mapping[str, bytes], await_log: AwaitLog
+    ) -> Snapshot:
         unsaved = {path: data for path, data in buffers.items() if path in tree.blobs}
         edited = {path: content_id(data) for path, data in unsaved.items()}
         blobs = tree.blobs if edited.items() <= tree.blobs.items() else tree.blobs | edited
@@ -119,7 +121,7 @@ class Index:
                 # What changed since the scan must not be cached under its old content's name.
                 yield data if data is not None and content_id(data) == blobs[path] else None
 
-        return self._snapshot(blobs, read, self._head, finish, False, notes)
+        return self._snapshot(blobs, read, self._head, await_log, False, notes)
 
     def save(self) -> None:
         """Writes what was read to the cache."""
@@ -133,13 +135,13 @@ class Index:
         blobs: dict[str, str],
         read: Reader,
         tip: str | None,
-        finish: Finish,
-        dated: bool,
+        await_log: AwaitLog,
+        as_of_commit: bool,
         notes: list[str],
     ) -> Snapshot:
-        history = tip, self._boundary, dated, self._issues_stamp()
+        history_key = tip, self._boundary, as_of_commit, self._issues_stamp()
         last, before = self._last, self._inputs
-        if last and (before["blobs"], before["history"], before["notes"]) == (blobs, history, notes):
+        if last and (before["blobs"], before["history"], before["notes"]) == (blobs, history_key, notes):
             return last
         paths = sorted(filter(is_java, blobs))
         if not paths:
@@ -149,30 +151,34 @@ class Index:
         content = Postings.of_bags(bags)
         files = last.files if last and last.files.paths == paths else self._files(paths)
         bundles = last.bundles if last and before["bundled"] == bundled else Bundles(bundled)
-        if grown := finish(lambda: self.progress("Reading the history", 0, 0)):
+        if grown := await_log(lambda: self.progress("Reading the history", 0, 0)):
             self._log, self._log_unsaved = grown, True
 
-        if last and files is last.files and before["history"] == history:
-            past = last.past
+        if last and files is last.files and before["history"] == history_key:
+            history = last.history
         else:
-            past = HistoryView(self._log, tip, files, self._issues(tip, dated))
+            history = HistoryView(self._log, tip, files, self._issues(tip, as_of_commit))
 
-        def derive(name: str, compute: Callable[[bytes], bytes], numbers: Sequence[int]) -> list[bytes]:
+        def per_file_cache(
+            name: str, compute: Callable[[bytes], bytes], numbers: Sequence[int]
+        ) -> list[bytes]:
             wanted = {f"{name} {blobs[paths[number]]}": paths[number] for number in numbers}
             with ThreadPoolExecutor(2) as pool:  # one parses without the GIL while the other holds it
                 found = self._compute(wanted, compute, read, self._derived, "Reading the suspects", pool.map)
-            self._derived = (self._derived if len(self._derived) < _KEPT_DERIVED else {}) | found
+            self._derived = (self._derived if len(self._derived) < _MAX_DERIVED else {}) | found
             keys = (f"{name} {blobs[paths[number]]}" for number in numbers)
             return [found[key] if key in found else compute(b"") for key in keys]
 
-        self._last = Snapshot(files, bags, content, bundles, past, derive, [*self._caveats(past), *notes])
-        self._inputs = {"blobs": blobs, "history": history, "notes": notes, "bundled": bundled}
+        self._last = Snapshot(
+            files, bags, content, bundles, history, per_file_cache, [*self._history_notes(history), *notes]
+        )
+        self._inputs = {"blobs": blobs, "history": history_key, "notes": notes, "bundled": bundled}
         return self._last
 
-    def _caveats(self, past: HistoryView) -> list[str]:
+    def _history_notes(self, history: HistoryView) -> list[str]:
         if self.repository is None:
             return [f"Ranked on text alone: {self._why_no_history}."]
-        if not len(past.rows):
+        if not len(history.rows):
             why = "this is a shallow clone" if self._boundary else "no commit has changed a Java file yet"
             return [f"Ranked on text alone: {why}."]
         return ["This is a shallow clone; `git fetch --unshallow` would improve the ranking."] * bool(
@@ -215,35 +221,41 @@ class Index:
                 self._cache.put(key, value)
         return found
 
-    def _reading(self, tip: str | None) -> AbstractContextManager[Finish]:
+    def _read_history(self, tip: str | None) -> AbstractContextManager[AwaitLog]:
         """Deepening a shallow clone gives known commits new parents, so each boundary has its own log."""
         self._boundary = self.repository.shallow_boundary() if self.repository else b""
         key = f"log {content_id(self._boundary)}"
         if key != self._log_key:
             stored = self._cache.get([key]).get(key)
-            self._log = CommitLog(msgspec.msgpack.decode(stored, type=Columns) if stored else Columns())
+            self._log = CommitLog(
+                msgspec.msgpack.decode(stored, type=CommitColumns) if stored else CommitColumns()
+            )
             self._log_key, self._log_unsaved = key, False
-        return reading(self._log, self.repository, tip)
+        return read_in_background(self._log, self.repository, tip)
 
-    def _files(self, paths: list[str]) -> Files:
+    def _files(self, paths: list[str]) -> FileTable:
         """The traits of the last list of paths are in the cache."""
         key, listed = f"paths {content_id(os.fsencode(self.root))}", content_id(os.fsencode("\0".join(paths)))
         stored = self._cache.get([key]).get(key)
-        known, traits = msgspec.msgpack.decode(stored, type=tuple[str, list[Traits]]) if stored else ("", [])
+        known, features = (
+            msgspec.msgpack.decode(stored, type=tuple[str, list[PathFeatures]]) if stored else ("", [])
+        )
         if known != listed:
-            traits = list(map(traits_of, paths))
-            self._cache.put(key, msgspec.msgpack.encode((listed, traits)))
-        return Files(paths, traits)
+            features = list(map(path_features, paths))
+            self._cache.put(key, msgspec.msgpack.encode((listed, features)))
+        return FileTable(paths, features)
 
     def _issues_stamp(self) -> int:
         path = issues_file(self.repository) if self.repository else None
         return path.stat().st_mtime_ns if path and path.exists() else 0
 
-    def _issues(self, tip: str | None, dated: bool) -> list[Issue]:
+    def _issues(self, tip: str | None, as_of_commit: bool) -> list[Issue]:
         if tip is None:
             return []
         issues = load_issues(self.git)
         now = self._log.columns.times[self._log.rows[tip]]
         return [
-            issue for issue in issues if not dated or (issue.created is not None and issue.created <= now)
+            issue
+            for issue in issues
+            if not as_of_commit or (issue.created is not None and issue.created <= now)
         ]

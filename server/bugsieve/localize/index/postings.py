@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from bugsieve.arrays import Floats, Ints, owners, ranges, totals
+from bugsieve.arrays import Floats, Ints, concat_ranges, group_sums, row_ids
 from bugsieve.localize.index.terms import KIND_SHIFT, unpack
 
 K1, B = 1.2, 0.75
@@ -27,13 +27,13 @@ def entries(terms: Ints, documents: Ints | None = None) -> Ints:
     return counted
 
 
-def bag(packed: bytes) -> bytes:
+def bag_of_terms(packed: bytes) -> bytes:
     return entries(unpack(packed)).tobytes()
 
 
 def entries_of(texts: Sequence[bytes]) -> Ints:
     """The entries of several documents, each given as packed terms."""
-    return entries(unpack(b"".join(texts)), owners(_sizes(texts) // 4))
+    return entries(unpack(b"".join(texts)), row_ids(_sizes(texts) // 4))
 
 
 def terms_of(keys: Ints) -> Ints:
@@ -48,10 +48,10 @@ def counts_of(keys: Ints) -> Ints:
     return keys.view(np.uint8)[::8]
 
 
-def saturation(counts: Ints, relative_lengths: Floats) -> Floats:
+def bm25_tf(counts: Ints, relative_lengths: Floats) -> Floats:
     """BM25's credit for a term's count in a document."""
-    credit: Floats = counts * (K1 + 1) / (counts + K1 * (1 - B + B * relative_lengths))
-    return credit
+    tf: Floats = counts * (K1 + 1) / (counts + K1 * (1 - B + B * relative_lengths))
+    return tf
 
 
 def _sizes(parts: Sequence[bytes]) -> Ints:
@@ -72,7 +72,7 @@ class Postings:
         self.size = size
         self.words = keys[: keys.searchsorted(_FIRST_NAME)]
         self._word_documents = documents_of(self.words)
-        self.lengths = totals(self._word_documents, counts_of(self.words), size)
+        self.lengths = group_sums(self._word_documents, counts_of(self.words), size)
         """In words: the other kinds of term repeat the same text."""
         self.relative_lengths = self.lengths / max(self.lengths.sum() / max(size, 1), 1e-9)
 
@@ -93,12 +93,12 @@ class Postings:
         _, frequencies = _runs(terms_of(self.words))
         weights = np.repeat(np.log(self.size / frequencies).astype(np.float32), frequencies)
         weights *= _LOG_COUNT.take(counts_of(self.words))
-        return np.sqrt(totals(self._word_documents, weights * weights, self.size)) + 1e-9
+        return np.sqrt(group_sums(self._word_documents, weights * weights, self.size)) + 1e-9
 
     @cached_property
     def length_bonus(self) -> Floats:
         """rVSM's factor, which grows with a document's number of distinct words."""
-        distinct = totals(self._word_documents, None, self.size)
+        distinct = group_sums(self._word_documents, None, self.size)
         spread = (distinct - distinct.min()) / max(np.ptp(distinct), 1) if self.size else distinct
         bonus: Floats = 1 / (1 + np.exp(-spread))
         return bonus
@@ -106,15 +106,15 @@ class Postings:
     def idf(self, frequencies: Ints) -> Floats:
         return np.log1p((self.size - frequencies + 0.5) / (frequencies + 0.5))
 
-    def spans(self, terms: Ints) -> tuple[Ints, Ints]:
+    def posting_ranges(self, terms: Ints) -> tuple[Ints, Ints]:
         """Where each term's entries start, and how many documents hold it."""
         lowest = terms.astype(np.uint64) << 32
         starts = self.keys.searchsorted(lowest)
         return starts, self.keys.searchsorted(lowest | 0xFFFFFFFF) - starts
 
     def match(self, terms: Ints) -> "Hits":
-        starts, frequencies = self.spans(terms)
-        found = self.keys.take(ranges(starts, frequencies))
+        starts, frequencies = self.posting_ranges(terms)
+        found = self.keys.take(concat_ranges(starts, frequencies))
         return Hits(self, frequencies, documents_of(found), counts_of(found))
 
 
@@ -134,22 +134,22 @@ class Hits:
     @cached_property
     def terms(self) -> Ints:
         """The place of each entry's term among those asked for."""
-        return owners(self.frequencies)
+        return row_ids(self.frequencies)
 
     @cached_property
-    def _saturation(self) -> Floats:
-        return saturation(self.counts, self.postings.relative_lengths.take(self.documents))
+    def _bm25_tf(self) -> Floats:
+        return bm25_tf(self.counts, self.postings.relative_lengths.take(self.documents))
 
     @cached_property
     def _log_counts(self) -> Floats:
         return _LOG_COUNT.take(self.counts)
 
-    def total(self, weights: Floats, credit: Floats | Ints | float = 1.0) -> Floats:
+    def total(self, weights: Floats, tf: Floats | Ints | float = 1.0) -> Floats:
         """For each document, the weights of the terms that it holds."""
-        return totals(self.documents, np.repeat(weights, self.frequencies) * credit, self.postings.size)
+        return group_sums(self.documents, np.repeat(weights, self.frequencies) * tf, self.postings.size)
 
     def bm25(self, weights: Floats) -> Floats:
-        return self.total(weights * self.idf, self._saturation)
+        return self.total(weights * self.idf, self._bm25_tf)
 
     def coverage(self, weights: Floats) -> Floats:
         """The share of the terms' weight and rarity that each document holds."""

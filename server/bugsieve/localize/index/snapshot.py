@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from bugsieve.arrays import Ints
-from bugsieve.localize.index.files import Files
+from bugsieve.localize.index.files import FileTable
 from bugsieve.localize.index.history_view import HistoryView
 from bugsieve.localize.index.postings import Postings, entries
 from bugsieve.localize.index.terms import unpack
@@ -28,18 +28,18 @@ class Bundles:
 
 @dataclass(frozen=True)
 class Snapshot:
-    files: Files
+    files: FileTable
     bags: Sequence[bytes]
     content: Postings
     bundles: Bundles
-    past: HistoryView
-    derive: Callable[[str, Callable[[bytes], bytes], Sequence[int]], list[bytes]]
+    history: HistoryView
+    per_file_cache: Callable[[str, Callable[[bytes], bytes], Sequence[int]], list[bytes]]
     """A cached function of some files' contents, computed when first needed. The name is its key."""
     notes: list[str] = field(default_factory=list)
     """What the user should know about the ranking's basis."""
     _kept: dict[object, object] = field(default_factory=dict)
 
-    def once(self, compute: Callable[["Snapshot"], _Value]) -> _Value:
+    def memoize(self, compute: Callable[["Snapshot"], _Value]) -> _Value:
         """A value that is the same for every report."""
         if compute not in self._kept:
             self._kept[compute] = compute(self)

@@ -126,7 +126,7 @@ def words_of(text: bytes) -> Ints:
     return terms[terms < 1 << KIND_SHIFT]
 
 
-def spellings(text: bytes) -> dict[int, str]:
+def surface_forms(text: bytes) -> dict[int, str]:
     """For each word's term, the way in which the text first spells it."""
     parts = [part for identifier in dict.fromkeys(identifiers(text)) for part in _split(identifier)]
     return {term(Kind.WORD, _stems[part]): part.decode() for part in reversed(parts) if _words[part]}

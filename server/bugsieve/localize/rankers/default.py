@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from bugsieve.arrays import Floats, Ints, best, relative
+from bugsieve.arrays import Floats, Ints, scale_by_max, top_k
 from bugsieve.inference.runtime import WEIGHTS, Model
 from bugsieve.localize.evidence import Evidence
 
@@ -29,7 +29,7 @@ class Shortlist(NamedTuple):
         listed = self.files[places]
         if count <= len(listed):
             return listed[:count]
-        others = best(self.rest, count + len(listed))
+        others = top_k(self.rest, count + len(listed))
         return np.concatenate([listed, others[~np.isin(others, listed)]])[:count]
 
 
@@ -37,9 +37,9 @@ class Ranker(Protocol):
     def shortlist(self, evidence: Evidence) -> Shortlist: ...
 
 
-def inputs_of(table: Floats) -> Floats:
+def normalize_signals(table: Floats) -> Floats:
     """Each signal's size, and then its share of the largest among the candidates."""
-    return np.hstack([np.log1p(table), relative(table)], dtype=np.float32)
+    return np.hstack([np.log1p(table), scale_by_max(table)], dtype=np.float32)
 
 
 class DefaultRanker:
@@ -50,12 +50,12 @@ class DefaultRanker:
 
     def shortlist(self, evidence: Evidence) -> Shortlist:
         table = np.array([evidence.signals[name] for name in self._signals], np.float32).T
-        inputs = inputs_of(table) * evidence.history.trust(2 * self._signals)
+        inputs = normalize_signals(table) * evidence.history.signal_weights(2 * self._signals)
         return Shortlist(evidence.candidates, 2 * self._signals, inputs, self._score, evidence.first_pass)
 
     def _score(self, inputs: Floats) -> Floats:
         return self._files(inputs=inputs)[0].ravel()
 
-    def method_odds(self, inputs: Floats) -> Floats:
+    def method_probabilities(self, inputs: Floats) -> Floats:
         """That each method is changed, given that its file is."""
         return self._methods(inputs=inputs)[1][:, 1] if len(inputs) else np.zeros(0)

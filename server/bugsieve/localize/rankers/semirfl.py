@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from bugsieve.arrays import Floats, Ints, best
+from bugsieve.arrays import Floats, Ints, top_k
 from bugsieve.inference.runtime import WEIGHTS, Model
 from bugsieve.localize.evidence import Evidence
 from bugsieve.localize.index.terms import unpack, words_of
-from bugsieve.localize.rankers.default import Shortlist, inputs_of
+from bugsieve.localize.rankers.default import Shortlist, normalize_signals
 from bugsieve.localize.report import Report
 
 INPUT_FORMAT = "semirfl-1"
@@ -62,8 +62,8 @@ def word_ids(vocabulary: Ints, terms: Ints) -> Ints:
 
 def signal_inputs(evidence: Evidence) -> Floats:
     """For every file."""
-    table = np.column_stack([evidence.everywhere[name] for name in SIGNALS])
-    return inputs_of(table) * evidence.history.trust(2 * SIGNALS)
+    table = np.column_stack([evidence.file_signals[name] for name in SIGNALS])
+    return normalize_signals(table) * evidence.history.signal_weights(2 * SIGNALS)
 
 
 class SemirFL:
@@ -82,9 +82,9 @@ class SemirFL:
         ids = word_ids(self._vocabulary, unpack(statement_terms(data))).reshape(1, -1, STATEMENT_WORDS)
         return self._source(ids=ids)[0].tobytes()
 
-    def _meaning(self, evidence: Evidence, files: Ints) -> Floats:
+    def _semantic_scores(self, evidence: Evidence, files: Ints) -> Floats:
         """The semantic score of some files."""
-        stored = evidence.snapshot.derive(self._cache_name, self._vector, files.tolist())
+        stored = evidence.snapshot.per_file_cache(self._cache_name, self._vector, files.tolist())
         sources = np.frombuffer(b"".join(stored), np.float32).reshape(1, len(files), -1)
         report = self._report(ids=word_ids(self._vocabulary, report_terms(evidence.query.report))[None])[0]
         return self._match(report=report, sources=sources)[0].ravel()
@@ -94,8 +94,8 @@ class SemirFL:
 
     def shortlist_of(self, evidence: Evidence, inputs: Floats) -> Shortlist:
         plain = self._fusion(inputs=inputs, meaning=np.zeros(len(inputs), np.float32))[0]
-        files = best(plain, self._reranked)
-        meaning = self._meaning(evidence, files) if self._cnns else np.zeros(len(files), np.float32)
+        files = top_k(plain, self._reranked)
+        meaning = self._semantic_scores(evidence, files) if self._cnns else np.zeros(len(files), np.float32)
         return Shortlist(
             files,
             [*2 * SIGNALS, "meaning.cnn"],

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bugsieve.arrays import Floats, best_positive, maxima, relative, totals
+from bugsieve.arrays import Floats, group_maxima, group_sums, scale_by_max, top_k_positive
 from bugsieve.localize.index.postings import Hits
 from bugsieve.localize.index.snapshot import Snapshot
 from bugsieve.localize.query import Query
@@ -12,15 +12,15 @@ from bugsieve.localize.signals import Signals
 
 ACTIVITY, SIMILAR = ("fixed.", "changed.", "often.", "tie.changed"), "similar."
 _FEW_COMMITS, _ENOUGH_COMMITS = 8, 100
-_VOTERS = 50
+_NEAREST_COMMITS = 50
 _USUAL_RELIABILITY, _PRIOR_FILES = 0.35, 4
 
 
-class History:
+class HistorySignals:
     def __init__(self, snapshot: Snapshot, query: Query) -> None:
         self._snapshot = snapshot
-        past = snapshot.past
-        words, names, pairs = (past.messages.match(t.ids) for t in (query.words, query.names, query.pairs))
+        history = snapshot.history
+        words, names, pairs = (history.messages.match(t.ids) for t in (query.words, query.names, query.pairs))
         title = (
             words.bm25(query.words.title)
             + (names.bm25(query.names.title) + pairs.bm25(query.pairs.title)) / 2
@@ -30,41 +30,44 @@ class History:
             + (names.bm25(query.names.prose) + pairs.bm25(query.pairs.prose)) / 2
         )
         self._words, self._query = words, query
-        self.cosine = words.cosine(query.words.lead)
-        self.likeness = (relative(title) + relative(prose) + relative(self.cosine)) / 3
+        self.cosine = words.cosine(query.words.opening)
+        self.similarity = (scale_by_max(title) + scale_by_max(prose) + scale_by_max(self.cosine)) / 3
         """Of each commit's message to the report."""
-        summaries = self.summaries = past.summaries.match(query.words.ids)
-        spread = totals(summaries.terms, summaries.counts, len(summaries.frequencies)) + 3
-        freshness = snapshot.once(_freshness)
-        votes = self._votes(self.likeness**4)
+        by_file = self.messages_by_file = history.messages_by_file.match(query.words.ids)
+        spread = group_sums(by_file.terms, by_file.counts, len(by_file.frequencies)) + 3
+        recency = snapshot.memoize(_recency)
+        votes = self._votes(self.similarity**4)
         folders = snapshot.files.folders
         self.signals: Signals = {
-            **snapshot.once(_activity),
-            "similar.filtering": summaries.rvsm(query.words.counts),
-            "similar.title_summaries": summaries.bm25(query.words.title),
-            "similar.prose_summaries": summaries.bm25(query.words.prose),
-            "similar.title_association": summaries.total(
-                query.words.title * words.idf / spread, summaries.counts
+            **snapshot.memoize(_activity),
+            "similar.filtering": by_file.rvsm(query.words.counts),
+            "similar.title_summaries": by_file.bm25(query.words.title),
+            "similar.prose_summaries": by_file.bm25(query.words.prose),
+            "similar.title_association": by_file.total(
+                query.words.title * words.idf / spread, by_file.counts
             ),
-            "similar.prose_association": summaries.total(
-                query.words.prose * words.idf / spread, summaries.counts
+            "similar.prose_association": by_file.total(
+                query.words.prose * words.idf / spread, by_file.counts
             ),
             "similar.votes": votes,
-            "similar.title_votes": self._votes(relative(title) ** 3),
-            "similar.fresh_votes": self._votes(self.likeness**3 * freshness),
+            "similar.title_votes": self._votes(scale_by_max(title) ** 3),
+            "similar.fresh_votes": self._votes(self.similarity**3 * recency),
             "similar.nearest": self._nearest(self.cosine),
-            "similar.nearest_fresh": self._nearest(self.cosine * freshness),
-            "similar.folder": totals(folders, votes, 0)[folders],
+            "similar.nearest_fresh": self._nearest(self.cosine * recency),
+            "similar.folder": group_sums(folders, votes, 0)[folders],
         }
 
-    def trust(self, signals: Sequence[str]) -> Floats | float:
+    def signal_weights(self, signals: Sequence[str]) -> Floats | float:
         """How far each signal counts. Among a few commits, some file is always the busiest or most alike."""
-        if (length := max(len(self._snapshot.past.rows), _FEW_COMMITS) / _ENOUGH_COMMITS) >= 1:
+        if (length := max(len(self._snapshot.history.rows), _FEW_COMMITS) / _ENOUGH_COMMITS) >= 1:
             return 1.0
-        shared = self._words.total(self._query.telling.astype(np.float64)).max(initial=0)
-        alike = max(length, min(shared / 2, 1) ** 3)
+        shared = self._words.total(self._query.informative.astype(np.float64)).max(initial=0)
+        similar_weight = max(length, min(shared / 2, 1) ** 3)
         return np.array(
-            [alike if s.startswith(SIMILAR) else length if s.startswith(ACTIVITY) else 1 for s in signals],
+            [
+                similar_weight if s.startswith(SIMILAR) else length if s.startswith(ACTIVITY) else 1
+                for s in signals
+            ],
             np.float32,
         )
 
@@ -73,50 +76,52 @@ class History:
 
         It is low for words that this project's people use about code, and high for those that name code.
         """
-        said, size = self.summaries, in_code.postings.size
-        held = np.append(in_code.terms * size + in_code.documents, np.iinfo(np.intp).max)
-        wanted = said.terms * size + said.documents
-        weights, count = np.sqrt(said.counts, dtype=np.float64), len(said.frequencies)
-        agreed = totals(said.terms, weights * (held[held.searchsorted(wanted)] == wanted), count)
+        in_messages, size = self.messages_by_file, in_code.postings.size
+        code_keys = np.append(in_code.terms * size + in_code.documents, np.iinfo(np.intp).max)
+        wanted = in_messages.terms * size + in_messages.documents
+        weights, count = np.sqrt(in_messages.counts, dtype=np.float64), len(in_messages.frequencies)
+        agreed = group_sums(
+            in_messages.terms, weights * (code_keys[code_keys.searchsorted(wanted)] == wanted), count
+        )
         return (agreed + _PRIOR_FILES * _USUAL_RELIABILITY) / (
-            totals(said.terms, weights, count) + _PRIOR_FILES
+            group_sums(in_messages.terms, weights, count) + _PRIOR_FILES
         )
 
     def _votes(self, weights: Floats) -> Floats:
-        past = self._snapshot.past
-        voters = best_positive(weights, _VOTERS)
-        files, places = past.changes_of(voters)
-        return totals(
-            files, (weights[voters] / np.sqrt(past.sizes[voters]))[places], self._snapshot.content.size
+        history = self._snapshot.history
+        nearest = top_k_positive(weights, _NEAREST_COMMITS)
+        files, places = history.changes_of(nearest)
+        return group_sums(
+            files, (weights[nearest] / np.sqrt(history.sizes[nearest]))[places], self._snapshot.content.size
         )
 
     def _nearest(self, weights: Floats) -> Floats:
-        voters = best_positive(weights, 4 * _VOTERS)
-        files, places = self._snapshot.past.changes_of(voters)
-        return maxima(files, weights[voters][places], self._snapshot.content.size)
+        nearest = top_k_positive(weights, 4 * _NEAREST_COMMITS)
+        files, places = self._snapshot.history.changes_of(nearest)
+        return group_maxima(files, weights[nearest][places], self._snapshot.content.size)
 
 
-def _freshness(snapshot: Snapshot) -> Floats:
-    return 1 / np.sqrt(1 + snapshot.past.days / 10)
+def _recency(snapshot: Snapshot) -> Floats:
+    return 1 / np.sqrt(1 + snapshot.history.days / 10)
 
 
 def _activity(snapshot: Snapshot) -> Signals:
-    past, folders = snapshot.past, snapshot.files.folders
-    since = np.arange(len(past.rows), dtype=np.float64)[::-1]
-    share = 1 / np.sqrt(past.sizes)
-    days, commits = np.append(past.days, np.inf), np.append(since, np.inf)  # -1 means never
-    lately = past.per_file(share / (1 + since / 30) ** 2)
+    history, folders = snapshot.history, snapshot.files.folders
+    since = np.arange(len(history.rows), dtype=np.float64)[::-1]
+    share = 1 / np.sqrt(history.sizes)
+    days, commits = np.append(history.days, np.inf), np.append(since, np.inf)  # -1 means never
+    lately = history.per_file(share / (1 + since / 30) ** 2)
     return {
-        "fixed.recency": 1 / (days[past.last_fix] + 1),
-        "changed.days": 1 / np.sqrt(days[past.last_change] + 1),
-        "changed.commits": 1 / np.sqrt(commits[past.last_change] + 1),
-        "changed.just": past.per_file(share / (1 + since / 3) ** 2),
+        "fixed.recency": 1 / (days[history.last_fix] + 1),
+        "changed.days": 1 / np.sqrt(days[history.last_change] + 1),
+        "changed.commits": 1 / np.sqrt(commits[history.last_change] + 1),
+        "changed.just": history.per_file(share / (1 + since / 3) ** 2),
         "changed.lately": lately,
-        "changed.folder": totals(folders, lately, 0)[folders],
-        "changed.newness": np.where(past.ages > 0, 1 / np.sqrt(np.maximum(past.ages, 1)), 0),
-        "often.fixes": past.per_file(past.fixes),
-        "often.changes": past.per_file(share),
-        "often.alone": past.per_file((past.sizes <= 2) / (1 + since / 1000)),
-        "often.this_season": past.per_file(share / (1 + since / 300) ** 2),
-        "often.fixes_this_year": past.per_file(past.fixes * share / (1 + past.days / 365) ** 2),
+        "changed.folder": group_sums(folders, lately, 0)[folders],
+        "changed.newness": np.where(history.ages > 0, 1 / np.sqrt(np.maximum(history.ages, 1)), 0),
+        "often.fixes": history.per_file(history.fixes),
+        "often.changes": history.per_file(share),
+        "often.alone": history.per_file((history.sizes <= 2) / (1 + since / 1000)),
+        "often.this_season": history.per_file(share / (1 + since / 300) ** 2),
+        "often.fixes_this_year": history.per_file(history.fixes * share / (1 + history.days / 365) ** 2),
     }

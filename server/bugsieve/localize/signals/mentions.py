@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from bugsieve.arrays import Floats, best_positive, maxima
+from bugsieve.arrays import Floats, group_maxima, top_k_positive
 from bugsieve.localize.index.snapshot import Snapshot
 from bugsieve.localize.query import Query
 from bugsieve.localize.report import Frame
@@ -30,7 +30,7 @@ _NAMES = (
 )
 
 
-class Mentions:
+class MentionSignals:
     def __init__(self, snapshot: Snapshot, query: Query) -> None:
         self._files = snapshot.files
         self.signals: Signals = {name: np.zeros(len(snapshot.files.paths)) for name in _NAMES}
@@ -53,11 +53,11 @@ class Mentions:
             package, word, member, call = match.groups()
             if member or call:
                 self.calls.add(member or word)
-            if word.lower() not in files.named:
+            if word.lower() not in files.by_class_name:
                 continue
             for file in files.declaring(package.replace(".", "/") + word) if package else ():
                 signals["class.qualified"][file] = 1
-            for file in files.named[word.lower()]:
+            for file in files.by_class_name[word.lower()]:
                 signals["class.any_case"][file] = max(
                     signals["class.any_case"][file], 1 + (match.start() < len(query.report.title))
                 )
@@ -70,7 +70,7 @@ class Mentions:
 
     def _links(self, query: Query) -> None:
         for link in dict.fromkeys(query.report.links):
-            found = self._files.ending(link.path)
+            found = self._files.with_path_suffix(link.path)
             for file in found:
                 self.signals["link.given"][file] += 1 / len(found)
                 self.lines[file] += [link.line] if link.line else []
@@ -115,10 +115,10 @@ def _bundled(snapshot: Snapshot, query: Query) -> Signals:
     hits = bundles.phrases.match(query.phrases.ids)
     rarity = hits.idf + np.log(max(_FEW_MESSAGES / max(bundles.phrases.size, 1), 1))
     quoted: Floats = hits.total(rarity) * np.sqrt(hits.total(np.ones(len(hits.idf))) / bundles.sizes)
-    top = best_positive(quoted, 20)
+    top = top_k_positive(quoted, 20)
     users = snapshot.content.match(np.concatenate([bundles.keys[top], bundles.identifiers[top]]))
     strength = np.tile(quoted[top], 2) / np.sqrt(np.maximum(users.frequencies, 1))
     return {
-        "message.bundled": maxima(users.documents, strength[users.terms], size),
+        "message.bundled": group_maxima(users.documents, strength[users.terms], size),
         "message.all_bundled": users.total(strength),
     }

@@ -4,43 +4,47 @@ from functools import cached_property
 
 import numpy as np
 
-from bugsieve.arrays import Floats, Ints, maxima, owners, relative, totals
+from bugsieve.arrays import Floats, Ints, group_maxima, group_sums, row_ids, scale_by_max
 from bugsieve.localize.index.documents import outline_bytes, read_outline
-from bugsieve.localize.index.postings import counts_of, documents_of, saturation, terms_of
+from bugsieve.localize.index.postings import bm25_tf, counts_of, documents_of, terms_of
 from bugsieve.localize.index.snapshot import Snapshot
 from bugsieve.localize.index.terms import name_term
 from bugsieve.localize.query import Query
 from bugsieve.localize.signals import Signals
-from bugsieve.localize.signals.mentions import Mentions
-from bugsieve.localize.signals.text import Text
+from bugsieve.localize.signals.mentions import MentionSignals
+from bugsieve.localize.signals.text import TextSignals
 
 _TYPICAL_LENGTH = 120
 
 
-class Methods:
+class MethodSignals:
     """The methods of all candidates stand in one row, file after file."""
 
     def __init__(
-        self, snapshot: Snapshot, query: Query, text: Text, mentions: Mentions, candidates: Ints
+        self, snapshot: Snapshot, query: Query, text: TextSignals, mentions: MentionSignals, candidates: Ints
     ) -> None:
         self._candidates: list[int] = candidates.tolist()
-        self.outlines = list(map(read_outline, snapshot.derive("outline", outline_bytes, self._candidates)))
+        self.outlines = list(
+            map(read_outline, snapshot.per_file_cache("outline", outline_bytes, self._candidates))
+        )
         sizes = np.array([len(outline.columns) for outline in self.outlines])
         self.starts = np.cumsum(sizes) - sizes
-        self.files = owners(sizes)
+        self.files = row_ids(sizes)
         """Each method's place among the candidates."""
         self._columns = np.concatenate([outline.columns for outline in self.outlines])
-        self.scores = self._match(query, text) | self._pointed(snapshot, query, mentions, candidates)
+        self.scores = self._text_signals(query, text) | self._mention_signals(
+            snapshot, query, mentions, candidates
+        )
         """For each method."""
         count = len(candidates)
-        self.signals: Signals = {name: maxima(self.files, v, count) for name, v in self.scores.items()}
-        self.signals["method.matching"] = totals(
-            self.files, relative(self.scores["method.prose"]) ** 4, count
+        self.signals: Signals = {name: group_maxima(self.files, v, count) for name, v in self.scores.items()}
+        self.signals["method.matching"] = group_sums(
+            self.files, scale_by_max(self.scores["method.prose"]) ** 4, count
         )
-        self.signals["method.all_named"] = totals(self.files, self.scores["defines.named"], count)
+        self.signals["method.all_named"] = group_sums(self.files, self.scores["defines.named"], count)
         self.signals["size.methods"] = sizes.astype(np.float64)
 
-    def _match(self, query: Query, text: Text) -> Signals:
+    def _text_signals(self, query: Query, text: TextSignals) -> Signals:
         kinds = (query.words, query.names, query.pairs)
         ids = np.concatenate([terms.ids for terms in kinds])
         idf = np.concatenate(
@@ -64,8 +68,8 @@ class Methods:
 
         lengths = np.ones((len(self.files), 2))
         lengths[:, 0] = self._columns[:, 4] / _TYPICAL_LENGTH
-        credit = saturation(counts_of(found), lengths.ravel().take(document))
-        in_title, in_prose = (totals(document, w[term] * credit, lengths.size) for w in (title, prose))
+        tf = bm25_tf(counts_of(found), lengths.ravel().take(document))
+        in_title, in_prose = (group_sums(document, w[term] * tf, lengths.size) for w in (title, prose))
         return {
             "method.title": in_title[::2],
             "method.prose": in_prose[::2],
@@ -73,14 +77,16 @@ class Methods:
             "method.name_prose": in_prose[1::2],
         }
 
-    def _pointed(self, snapshot: Snapshot, query: Query, mentions: Mentions, candidates: Ints) -> Signals:
+    def _mention_signals(
+        self, snapshot: Snapshot, query: Query, mentions: MentionSignals, candidates: Ints
+    ) -> Signals:
         _, first, last, names, _ = self._columns.T
         written = np.array([name_term(call.encode()) for call in mentions.calls], np.uint32)
         named = np.isin(names, np.concatenate([written, query.names.ids[query.names.prose > 0]]))
         named &= names != snapshot.files.name_terms[candidates][self.files]  # constructors
         rarity = np.zeros(len(names))
-        _, same, namesakes = np.unique(names[named], return_inverse=True, return_counts=True)
-        rarity[named] = 1 / np.sqrt(namesakes[same])
+        _, same, name_groups = np.unique(names[named], return_inverse=True, return_counts=True)
+        rarity[named] = 1 / np.sqrt(name_groups[same])
         titled = np.isin(names, query.names.ids[query.names.title > 0])
         member, traced, linked = np.zeros((3, len(names)))
         for place, file in enumerate(candidates.tolist()):
@@ -116,4 +122,4 @@ class Methods:
     def inputs(self, place: int) -> Floats:
         """What the method ranker sees of one file's methods."""
         table = self._table[:, self.of_file(place)].T
-        return np.hstack([np.log1p(table), relative(table)])
+        return np.hstack([np.log1p(table), scale_by_max(table)])

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from bugsieve.arrays import Floats, totals
+from bugsieve.arrays import Floats, group_sums
 from bugsieve.localize.index.postings import documents_of, terms_of
 from bugsieve.localize.index.snapshot import Snapshot
 from bugsieve.localize.query import Query
 from bugsieve.localize.signals import Signals
-from bugsieve.localize.signals.history import History
+from bugsieve.localize.signals.history import HistorySignals
 
 
-class Text:
-    def __init__(self, snapshot: Snapshot, query: Query, history: History) -> None:
+class TextSignals:
+    def __init__(self, snapshot: Snapshot, query: Query, history: HistorySignals) -> None:
         self.words = snapshot.content.match(query.words.ids)
         self.reliability = history.reliability(self.words)
         self.names = snapshot.content.match(query.names.ids)
@@ -22,7 +22,7 @@ class Text:
         words, names, pairs = self.words, self.names, self.pairs
         return {
             "text.title": words.bm25(query.words.title),
-            "text.lead": words.bm25(query.words.lead),
+            "text.lead": words.bm25(query.words.opening),
             "text.prose": words.bm25(query.words.prose),
             "text.reliable_title": words.bm25(query.words.title * self.reliability),
             "text.reliable_prose": words.bm25(query.words.prose * self.reliability**2),
@@ -43,7 +43,7 @@ class Text:
         files = snapshot.files
         words, pairs = files.name_words.match(query.words.ids), files.name_words.match(query.pairs.ids)
         folders = files.folder_words.match(query.words.ids)
-        rarity = snapshot.once(_rarity_of_names)
+        rarity = snapshot.memoize(_name_idf_sums)
         return {
             "name.title": words.bm25(query.words.title),
             "name.prose": words.bm25(query.words.prose),
@@ -58,7 +58,7 @@ class Text:
         }
 
 
-def _rarity_of_names(snapshot: Snapshot) -> Floats:
+def _name_idf_sums(snapshot: Snapshot) -> Floats:
     names = snapshot.files.name_words
-    _, frequencies = names.spans(terms_of(names.words))
-    return totals(documents_of(names.words), names.idf(frequencies), names.size) + 1e-9
+    _, frequencies = names.posting_ranges(terms_of(names.words))
+    return group_sums(documents_of(names.words), names.idf(frequencies), names.size) + 1e-9

@@ -10,37 +10,39 @@ from bugsieve.repair.filters.flaws.statements import statement_flaws
 from bugsieve.repair.filters.flaws.types import type_flaws
 
 
-class _Detached(Scope):
+class _DetachedScope(Scope):
     """A method parsed on its own, which is far quicker than its file, with the file's names around it."""
 
-    def __init__(self, method: Method, home: Scope) -> None:
+    def __init__(self, method: Method, file_scope: Scope) -> None:
         super().__init__(method)
-        self._home = home
-        self.is_open = home.is_open
-        self.imports = home.imports
+        self._file_scope = file_scope
+        self.is_open = file_scope.is_open
+        self.imports = file_scope.imports
 
     def variable(self, name: str, offset: int) -> Declared | None:
-        return super().variable(name, offset) or self._home.variable(name, self._home.method.start)
+        return super().variable(name, offset) or self._file_scope.variable(
+            name, self._file_scope.method.start
+        )
 
     def field(self, name: str) -> Declared | None:
-        return self._home.field(name)
+        return self._file_scope.field(name)
 
     def methods(self, name: str) -> list[Declared]:
-        return self._home.methods(name)
+        return self._file_scope.methods(name)
 
 
 class Validity:
     def __init__(self, method: Method) -> None:
         self._method = method
-        self._home = Scope(method)
+        self._file_scope = Scope(method)
 
     def _flaws(self, method: Method) -> Iterator[str]:
-        scope = _Detached(method, self._home)
+        scope = _DetachedScope(method, self._file_scope)
         for check in (statement_flaws, name_flaws, type_flaws):
             yield from check(scope)
 
     @cached_property
-    def _known(self) -> set[str]:
+    def _original_flaws(self) -> set[str]:
         original = detach(self._method.data)
         return set(self._flaws(original)) if original else set()
 
@@ -52,6 +54,6 @@ class Validity:
         if method.signature != self._method.signature:
             return "it changes the method's name or parameters"
         try:
-            return next((flaw for flaw in self._flaws(method) if flaw not in self._known), "")
+            return next((flaw for flaw in self._flaws(method) if flaw not in self._original_flaws), "")
         except RecursionError:
             return "it is nested too deeply to be judged"

@@ -7,22 +7,22 @@ from itertools import combinations, islice
 from bugsieve.java.diff import Hunk
 from bugsieve.java.parser import child, find
 from bugsieve.java.scope import BOXES, PRIMITIVES, type_name
-from bugsieve.repair.mutations.guesses import fits
 from bugsieve.repair.mutations.ingredients import (
     PRIMARY,
+    IndexedMethod,
     Ingredients,
     Mutation,
-    Reading,
-    Site,
+    MutationSite,
     Words,
     is_literal,
     is_name,
 )
-from bugsieve.repair.mutations.library import counterparts, signatures
+from bugsieve.repair.mutations.jdk import counterparts, signatures
+from bugsieve.repair.mutations.type_inference import is_compatible
 
 _OTHER_NAMES, _NEW_ARGUMENTS = 12, 6
 _CHARSET, _LOCALE = ("StandardCharsets", ".", "UTF_8"), ("Locale", ".", "ROOT")
-_FORGOTTEN: dict[str, list[Words]] = {
+_OMITTED_ARGUMENTS: dict[str, list[Words]] = {
     **{
         name: [_CHARSET, ('"UTF-8"',)]
         for name in ("getBytes", "String", "InputStreamReader", "OutputStreamWriter")
@@ -37,23 +37,23 @@ _FORGOTTEN: dict[str, list[Words]] = {
 _COPIES = {"List": "ArrayList", "Collection": "ArrayList", "Set": "HashSet", "Map": "HashMap"}
 
 
-def _owner(reading: Reading, call: Site) -> str:
+def _owner(indexed: IndexedMethod, call: MutationSite) -> str:
     """The receiver's type or, if that is unknown, its text."""
     receiver = call.node.child_by_field_name("object")
     if receiver is None or receiver.type == "this":
         return "this"
-    return reading.guesses.owner(receiver) or reading.text(receiver)
+    return indexed.types.owner(receiver) or indexed.text(receiver)
 
 
 @lru_cache(1)  # four generators ask for the same method
-def calls_seen(ingredients: Ingredients) -> dict[str, list[tuple[str, Site]]]:
+def calls_seen(ingredients: Ingredients) -> dict[str, list[tuple[str, MutationSite]]]:
     """For each kind of receiver, what the method and its neighbours call on it."""
-    seen: dict[str, list[tuple[str, Site]]] = {}
-    for reading in (ingredients, *ingredients.lenders):
-        for site in reading.sites:
+    seen: dict[str, list[tuple[str, MutationSite]]] = {}
+    for indexed in (ingredients, *ingredients.donors):
+        for site in indexed.sites:
             if site.node.type == "method_invocation":
-                name = reading.text(child(site.node, "name"))
-                seen.setdefault(_owner(reading, site), []).append((name, site))
+                name = indexed.text(child(site.node, "name"))
+                seen.setdefault(_owner(indexed, site), []).append((name, site))
     return seen
 
 
@@ -79,7 +79,9 @@ def _other_names(ingredients: Ingredients) -> Iterator[Mutation]:
             "own call": [
                 m.name
                 for m in members
-                if m.kind == "method" and len(m.parameters) == count and (not wanted or fits(m.type, wanted))
+                if m.kind == "method"
+                and len(m.parameters) == count
+                and (not wanted or is_compatible(m.type, wanted))
             ],
         }
         kinds = {other: kind for kind, names in reversed(groups.items()) for other in names if other != name}
@@ -94,7 +96,7 @@ def _arguments(ingredients: Ingredients) -> Iterator[Mutation]:
         given = [ingredients.value(node) for node in ingredients.arguments(call)]
         spans = [(value.place, value.place + len(value.words)) for value in given]
         for (first, a), (second, b) in islice(combinations(zip(given, spans, strict=True), 2), 15):
-            if first.words != second.words and (fits(first.type, second.type) or len(given) == 2):
+            if first.words != second.words and (is_compatible(first.type, second.type) or len(given) == 2):
                 yield "arguments swapped", (Hunk(*a, second.words), Hunk(*b, first.words))
         for number, (start, end) in enumerate(spans):
             yield "argument removed", (Hunk(start - (number > 0), end + (number == 0 < len(spans) - 1), ()),)
@@ -105,7 +107,7 @@ def _arguments(ingredients: Ingredients) -> Iterator[Mutation]:
             for v in ingredients.names_at(opening, "", _NEW_ARGUMENTS + len(given))
             if v.words not in passed
         ]
-        for words in [*_FORGOTTEN.get(name, ()), *names, ("true",), ("false",), ("null",), ("0",)]:
+        for words in [*_OMITTED_ARGUMENTS.get(name, ()), *names, ("true",), ("false",), ("null",), ("0",)]:
             yield "argument added", (Hunk(closing - 1, closing - 1, (*comma, *words)),)
         for start, _ in spans[:4]:
             yield from (("argument inserted", (Hunk(start, start, (*words, ",")),)) for words in names[:3])
@@ -117,9 +119,11 @@ def _unwrapped(ingredients: Ingredients) -> Iterator[Mutation]:
             continue
         is_call = site.node.type != "array_access"
         inner = ingredients.arguments(site.node)[:3] if is_call else [child(site.node, "index")]
-        yield from (site.becomes("argument alone", v.words, v.binds) for v in map(ingredients.value, inner))
+        yield from (
+            site.replaced_by("argument alone", v.words, v.precedence) for v in map(ingredients.value, inner)
+        )
         if receiver := site.node.child_by_field_name("object"):
-            yield site.becomes("receiver alone", ingredients.tokens(receiver))
+            yield site.replaced_by("receiver alone", ingredients.tokens(receiver))
 
 
 def _receivers(ingredients: Ingredients) -> Iterator[Mutation]:
@@ -158,16 +162,18 @@ def _wrapped(ingredients: Ingredients) -> Iterator[Mutation]:
     seen, wrappers = calls_seen(ingredients), _wrappers(ingredients)
     for site in ingredients.targets:
         value = site.value
-        if site.role in ("target", "statement") or is_literal(value) or value.binds < PRIMARY:
+        if site.role in ("target", "statement") or is_literal(value) or value.precedence < PRIMARY:
             continue
         if value.type == "boolean" or ingredients.is_class_name(site) or site.node.type.startswith("paren"):
             continue
         suited = (
             head
             for head, takes, gives in wrappers
-            if BOXES.get(takes, takes) == value.type and (site.role or fits(gives, value.type))
+            if BOXES.get(takes, takes) == value.type and (site.role or is_compatible(gives, value.type))
         )
-        yield from (site.becomes("wrapped", (*head, "(", *value.words, ")")) for head in islice(suited, 4))
+        yield from (
+            site.replaced_by("wrapped", (*head, "(", *value.words, ")")) for head in islice(suited, 4)
+        )
         if value.type in PRIMITIVES:
             continue
         bare = [s.name for s in signatures(value.type) if not s.parameters and s.result == value.type]
@@ -183,7 +189,7 @@ def _wrapped(ingredients: Ingredients) -> Iterator[Mutation]:
         for name in list(dict.fromkeys(bare))[:6]:
             yield "call appended", (Hunk(site.end, site.end, (".", name, "(", ")")),)
         if value.type in _COPIES and site.role != "receiver":
-            yield site.becomes("copied", ("new", _COPIES[value.type], "<", ">", "(", *value.words, ")"))
+            yield site.replaced_by("copied", ("new", _COPIES[value.type], "<", ">", "(", *value.words, ")"))
 
 
-GENERATORS = (_other_names, _arguments, _unwrapped, _receivers, _wrapped)
+MUTATORS = (_other_names, _arguments, _unwrapped, _receivers, _wrapped)

@@ -10,13 +10,13 @@ from bugsieve.java.flow import LOOPS, around, operator
 from bugsieve.java.parser import child, parts
 from bugsieve.java.scope import BOXES, NUMBERS, PRIMITIVES, unwrap
 from bugsieve.repair.mutations.ingredients import (
-    BINDS,
+    PRECEDENCE,
     PRIMARY,
     UNARY,
+    Ingredient,
     Ingredients,
     Mutation,
-    Site,
-    Value,
+    MutationSite,
     Words,
     distinct,
     is_literal,
@@ -25,64 +25,66 @@ from bugsieve.repair.mutations.ingredients import (
 from bugsieve.repair.mutations.values import constants, length_of, numbers_at
 from bugsieve.repair.rules.rule import negated
 
-Test = tuple[Value, Value]
+Guard = tuple[Ingredient, Ingredient]
 """A condition under which code is safe to run, and its opposite."""
 _SUBJECTS, _BORROWED, _LONGEST_SUBJECT = 4, 6, 9
 
 
-def _comparison(left: Words, sign: str, *right: str) -> Test:
-    holds, fails = (Value((*left, one, *right), "boolean", BINDS[one]) for one in (sign, negated(sign)))
+def _comparison(left: Words, op: str, *right: str) -> Guard:
+    holds, fails = (Ingredient((*left, one, *right), "boolean", PRECEDENCE[one]) for one in (op, negated(op)))
     return holds, fails
 
 
-def _truth(value: Value) -> Test:
-    if value.words[0] == "!" and value.binds == UNARY:
-        return value, Value(value.words[1:], "boolean")
-    signs = [place for place, word in enumerate(value.words) if BINDS.get(word) == value.binds]
-    if len(signs) == 1 and value.words[signs[0]] in ("==", "!=", "<", "<=", ">", ">="):
-        return _comparison(value.words[: signs[0]], *value.words[signs[0] :])
-    return value, Value(("!", *value.bound(UNARY)), "boolean", UNARY)
+def _with_negation(value: Ingredient) -> Guard:
+    if value.words[0] == "!" and value.precedence == UNARY:
+        return value, Ingredient(value.words[1:], "boolean")
+    ops = [place for place, word in enumerate(value.words) if PRECEDENCE.get(word) == value.precedence]
+    if len(ops) == 1 and value.words[ops[0]] in ("==", "!=", "<", "<=", ">", ">="):
+        return _comparison(value.words[: ops[0]], *value.words[ops[0] :])
+    return value, Ingredient(("!", *value.parenthesized(UNARY)), "boolean", UNARY)
 
 
-def _joined(first: Test, second: Test) -> Test:
-    both = Value((*first[0].words, "&&", *second[0].words), "boolean", BINDS["&&"])
-    return both, Value((*first[1].words, "||", *second[1].words), "boolean", BINDS["||"])
+def _conjunction(first: Guard, second: Guard) -> Guard:
+    both = Ingredient((*first[0].words, "&&", *second[0].words), "boolean", PRECEDENCE["&&"])
+    return both, Ingredient((*first[1].words, "||", *second[1].words), "boolean", PRECEDENCE["||"])
 
 
-def _of_subject(ingredients: Ingredients, subject: Value, place: int) -> Iterator[Test]:
+def _guards_for(ingredients: Ingredients, subject: Ingredient, place: int) -> Iterator[Guard]:
     words = subject.words
     if subject.type in NUMBERS:
-        yield from (_comparison(words, sign, "0") for sign in (">", ">=", "!="))
-        yield from (_comparison(words, sign, "1") for sign in (">", "!="))
+        yield from (_comparison(words, op, "0") for op in (">", ">=", "!="))
+        yield from (_comparison(words, op, "1") for op in (">", "!="))
         yield _comparison(words, "!=", "-", "1")
         for other in numbers_at(ingredients, place, 4):
             if other.words != words:
-                yield from (_comparison(words, sign, *other.words) for sign in ("<", "<=", "!="))
+                yield from (_comparison(words, op, *other.words) for op in ("<", "<=", "!="))
     elif subject.type not in PRIMITIVES:
         yield (exists := _comparison(words, "!=", "null"))
         if length := length_of(subject):
-            filled = [_comparison(length.words, sign, "0") for sign in (">", "!=")]
+            filled = [_comparison(length.words, op, "0") for op in (">", "!=")]
             if not subject.type.endswith("[]"):
-                filled.append(_truth(Value((*words, ".", "isEmpty", "(", ")"), "boolean"))[::-1])
+                filled.append(_with_negation(Ingredient((*words, ".", "isEmpty", "(", ")"), "boolean"))[::-1])
             yield from filled
-            yield from (_joined(exists, test) for test in filled[-2:])
+            yield from (_conjunction(exists, test) for test in filled[-2:])
             yield _comparison(length.words, ">", "1")
 
 
-def _tests(ingredients: Ingredients, sites: list[Site], place: int, more: list[Value]) -> list[Test]:
+def _conditions(
+    ingredients: Ingredients, sites: list[MutationSite], place: int, more: list[Ingredient]
+) -> list[Guard]:
     """About the values that some code uses, and then those that the class tests elsewhere."""
     visible = ingredients.visible(place)
     usable = [site for site in sites if site.value.locals <= visible and not ingredients.is_class_name(site)]
     plain = [
         site
         for site in usable
-        if site.value.binds == PRIMARY and site.end - site.start <= _LONGEST_SUBJECT
+        if site.value.precedence == PRIMARY and site.end - site.start <= _LONGEST_SUBJECT
         if site.role != "statement" and not is_literal(site.value) and site.value.words[0] not in ("new", "(")
         if site.value.type != "boolean"
     ]
     plain.sort(key=lambda site: (site.role != "receiver", not is_name(site.value)))
     subjects = distinct([*more, *(site.value for site in plain)], _SUBJECTS + len(more))
-    tests = [test for subject in subjects for test in _of_subject(ingredients, subject, place)]
+    tests = [test for subject in subjects for test in _guards_for(ingredients, subject, place)]
     for site in usable:
         if site.node.type == "cast_expression" and site.value.type not in PRIMITIVES:
             words = (
@@ -90,9 +92,9 @@ def _tests(ingredients: Ingredients, sites: list[Site], place: int, more: list[V
                 "instanceof",
                 ingredients.tokens(child(site.node, "type"))[0],
             )
-            tests.append(_truth(Value(words, "boolean", BINDS["<"])))
+            tests.append(_with_negation(Ingredient(words, "boolean", PRECEDENCE["<"])))
     known = (v for v in ingredients.values_at(place) if v.type == "boolean" and not is_literal(v))
-    tests += map(_truth, islice((v for v in known if v.binds > BINDS["&&"]), _BORROWED))
+    tests += map(_with_negation, islice((v for v in known if v.precedence > PRECEDENCE["&&"]), _BORROWED))
     return list(dict.fromkeys(tests))
 
 
@@ -108,25 +110,29 @@ def _clauses(ingredients: Ingredients) -> Iterator[Mutation]:
             continue
         holder = parent.parent if parent.type == "parenthesized_expression" else parent
         end = ingredients.span(holder)[1] if holder and not joiner else site.end
-        tests = _tests(ingredients, ingredients.inside(site.start, min(end, site.end + 20)), site.start, [])
+        tests = _conditions(
+            ingredients, ingredients.inside(site.start, min(end, site.end + 20)), site.start, []
+        )
         for test in (one for pair in tests for one in pair if one.words != value.words):
-            for sign in [joiner] if joiner else ["&&", "||"]:
-                old, new = value.bound(BINDS[sign]), test.bound(BINDS[sign])
+            for op in [joiner] if joiner else ["&&", "||"]:
+                old, new = value.parenthesized(PRECEDENCE[op]), test.parenthesized(PRECEDENCE[op])
                 if not joiner or site.node == child(parent, "right"):
-                    yield site.becomes(f"clause after {sign}", (*old, sign, *new), BINDS[sign])
+                    yield site.replaced_by(f"clause after {op}", (*old, op, *new), PRECEDENCE[op])
                 if not joiner or site.node == child(parent, "left"):
-                    yield site.becomes(f"clause before {sign}", (*new, sign, *old), BINDS[sign])
+                    yield site.replaced_by(f"clause before {op}", (*new, op, *old), PRECEDENCE[op])
             if operator(site.node) not in ("&&", "||"):
-                yield site.becomes("other test", test.words, test.binds)
+                yield site.replaced_by("other test", test.words, test.precedence)
         for holds, fails in (test for test in tests[:2] if joiner and "null" in test[0].words):
-            sign, test = ("||", fails) if joiner == "&&" else ("&&", holds)
-            yield site.becomes("inner clause", ("(", *test.words, sign, *value.bound(BINDS[sign]), ")"))
+            op, test = ("||", fails) if joiner == "&&" else ("&&", holds)
+            yield site.replaced_by(
+                "inner clause", ("(", *test.words, op, *value.parenthesized(PRECEDENCE[op]), ")")
+            )
 
 
 def _null_defaults(ingredients: Ingredients) -> Iterator[Mutation]:
     for site in ingredients.targets:
         value = site.value
-        if site.role not in ("", "argument") or value.binds != PRIMARY or value.type == "boolean":
+        if site.role not in ("", "argument") or value.precedence != PRIMARY or value.type == "boolean":
             continue
         inner = [
             s.value
@@ -135,10 +141,10 @@ def _null_defaults(ingredients: Ingredients) -> Iterator[Mutation]:
         ]
         for subject in distinct((v for v in inner if v.type not in PRIMITIVES and v != value), 2):
             for default in constants(value.type)[:2]:
-                yield site.becomes(
+                yield site.replaced_by(
                     "default", (*subject.words, "==", "null", "?", *default, ":", *value.words), 1
                 )
-                yield site.becomes(
+                yield site.replaced_by(
                     "default", (*subject.words, "!=", "null", "?", *value.words, ":", *default), 1
                 )
 
@@ -159,7 +165,7 @@ def exits(ingredients: Ingredients, block: Node, place: int) -> list[Words]:
     return list(dict.fromkeys(found))
 
 
-def _just_set(ingredients: Ingredients, statement: Node | None, place: int) -> list[Value]:
+def _just_assigned(ingredients: Ingredients, statement: Node | None, place: int) -> list[Ingredient]:
     """What the statement before gave a value to; at the method's start, the parameters."""
     if statement is None:
         given = [
@@ -186,11 +192,11 @@ def _guards(ingredients: Ingredients) -> Iterator[Mutation]:
                 block == ingredients.method.body or ingredients.method.words[start - 2] == ")"
             )
             fresh = (
-                _just_set(ingredients, listed[number - 1] if number else None, start)
+                _just_assigned(ingredients, listed[number - 1] if number else None, start)
                 if number or is_first
                 else []
             )
-            tests = _tests(ingredients, ingredients.inside(start, min(end, start + 30)), start, fresh)
+            tests = _conditions(ingredients, ingredients.inside(start, min(end, start + 30)), start, fresh)
             leaving = exits(ingredients, block, start)
             ends = dict.fromkeys(
                 ingredients.span(last)[1] for last in (*listed[number : number + 2], listed[-1])
@@ -223,8 +229,8 @@ def _guards(ingredients: Ingredients) -> Iterator[Mutation]:
             and block == parent.child_by_field_name("alternative")
             and (start := ingredients.span(block)[0]) in ingredients.focus
         ):
-            for holds, _ in _tests(ingredients, ingredients.inside(start, start + 30), start, []):
+            for holds, _ in _conditions(ingredients, ingredients.inside(start, start + 30), start, []):
                 yield "else if", (Hunk(start, start, ("if", "(", *holds.words, ")")),)
 
 
-GENERATORS = (_clauses, _null_defaults, _guards)
+MUTATORS = (_clauses, _null_defaults, _guards)

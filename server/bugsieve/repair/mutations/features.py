@@ -17,11 +17,11 @@ from bugsieve.repair.mutations.ingredients import Mutation, Words
 INPUT_FORMAT = "mutations-1"
 BUCKETS = 1 << 15
 _BOUNDARIES = (";", "{", "}")
-_NO_FACTS = (0, 0, 0, 0)
+_NO_FEATURES = (0, 0, 0, 0)
 
 
 @lru_cache(1 << 16)
-def _code(text: str) -> int:
+def _hash(text: str) -> int:
     return crc32(text.encode(errors="replace"))
 
 
@@ -34,7 +34,7 @@ def _shape(word: str) -> str:
 
 
 @lru_cache(1 << 16)
-def _pieces(word: str) -> frozenset[str]:
+def _subtokens(word: str) -> frozenset[str]:
     return frozenset(map(str.lower, PIECE.findall(word[:80])))
 
 
@@ -50,14 +50,16 @@ class MutationFeatures:
     def __init__(self, features: Features) -> None:
         self._words = words = tuple(features.words[: features.length])
         self._table: list[list[int]] = features.table.tolist()
-        self._facts = {word: tuple(row[:4]) for word, row in zip(features.words, self._table, strict=True)}
+        self._token_features = {
+            word: tuple(row[:4]) for word, row in zip(features.words, self._table, strict=True)
+        }
         self._places: dict[str, list[int]] = {}
         for place, word in enumerate(words):
             self._places.setdefault(word, []).append(place)
-        self._runs = Counter([*pairwise(words), *zip(words, words[1:], words[2:], strict=False)])
+        self._ngrams = Counter([*pairwise(words), *zip(words, words[1:], words[2:], strict=False)])
         self._text = " ".join(words)
         name = next((word for word, after in pairwise(words) if after == "(" and word[0].islower()), "")
-        self._name, self._verb = _pieces(name), _code("".join(PIECE.findall(name)[:1]))
+        self._name, self._verb = _subtokens(name), _hash("".join(PIECE.findall(name)[:1]))
         self._sites: dict[tuple[int, int], tuple[int, str, frozenset[str], frozenset[str]]] = {}
         self._site_rows: list[list[int]] = []
         self._contents: dict[Words, tuple[list[str], int, int]] = {}
@@ -85,29 +87,29 @@ class MutationFeatures:
         alike = min(self._text.count(" ".join(words[first:last])), 3)
         edges = (start - 2, start - 1, start, start + 1, end - 1, end, end + 1, first, earlier)
         row = [
-            *(_code(at(place)) for place in edges),
+            *(_hash(at(place)) for place in edges),
             *(table[min(place, len(words) - 1)][4] for place in (start - 1, start, end - 1, end)),
-            *self._facts.get(key, _NO_FACTS),
-            *self._facts.get(before, _NO_FACTS)[::3],
-            *self._facts.get(after, _NO_FACTS)[::3],
-            _code(" ".join(map(_shape, old[:7]))),
+            *self._token_features.get(key, _NO_FEATURES),
+            *self._token_features.get(before, _NO_FEATURES)[::3],
+            *self._token_features.get(after, _NO_FEATURES)[::3],
+            _hash(" ".join(map(_shape, old[:7]))),
             len(old).bit_length(),
-            min(self._runs[words[start - 1 : start + 1]], 3)
-            + 4 * min(self._runs[words[end - 1 : end + 1]], 3),
-            min(self._runs[words[start - 1 : start + 2]], 3) + 4 * alike,
+            min(self._ngrams[words[start - 1 : start + 1]], 3)
+            + 4 * min(self._ngrams[words[end - 1 : end + 1]], 3),
+            min(self._ngrams[words[start - 1 : start + 2]], 3) + 4 * alike,
             min(depth, 5),
             8 * start // len(words) + 8 * (start == len(words) - 1),
             len(words).bit_length(),
             self._verb,
         ]
         self._site_rows.append(row)
-        around = frozenset().union(*map(_pieces, (*words[first:start], *words[end:last])))
+        around = frozenset().union(*map(_subtokens, (*words[first:start], *words[end:last])))
         found = self._sites[start, end] = len(self._site_rows) - 1, key, frozenset(old), around
         return found
 
     def _content(self, new: Words) -> tuple[list[str], int, int]:
         """Its names and literals, its shape, and how often the method holds it."""
-        shape = _code(" ".join(map(_shape, new[:16])))
+        shape = _hash(" ".join(map(_shape, new[:16])))
         repeats = min(self._text.count(f" {' '.join(new)} "), 2)
         found = self._contents[new] = list(filter(_is_content, new)), shape, repeats
         return found
@@ -128,35 +130,38 @@ class MutationFeatures:
         site, old_key, old, around = self._sites.get((start, end)) or self._site(start, end)
         content, shape, repeats = self._contents.get(new) or self._content(new)
         brought = [word for word in content if word not in old] or [""]
-        key, last, words, runs = brought[0], brought[-1], self._words, self._runs
-        facts, last_facts = self._facts.get(key, _NO_FACTS), self._facts.get(last, _NO_FACTS)
-        old_type, pieces = self._facts.get(old_key, _NO_FACTS)[2], _pieces(last)
+        key, last, words, ngrams = brought[0], brought[-1], self._words, self._ngrams
+        facts, last_facts = (
+            self._token_features.get(key, _NO_FEATURES),
+            self._token_features.get(last, _NO_FEATURES),
+        )
+        old_type, pieces = self._token_features.get(old_key, _NO_FEATURES)[2], _subtokens(last)
         joined = (*words[max(start - 2, 0) : start], *new, *words[end : end + 2])
         following = self._places.get(key, ())
         number = bisect_left(following, end)
         return (
             site,
-            _code(kind),
-            _code(kind) + shape,
-            _code(kind) + self._site_rows[site][2] + (shape if len(new) < 3 else 0),
-            _code(new[0] if new and len(new) < 3 else ""),
-            _code(last if last not in self._facts else ""),
+            _hash(kind),
+            _hash(kind) + shape,
+            _hash(kind) + self._site_rows[site][2] + (shape if len(new) < 3 else 0),
+            _hash(new[0] if new and len(new) < 3 else ""),
+            _hash(last if last not in self._token_features else ""),
             *facts,
             *last_facts[::3],
             *self._distances(key, start),
             self._distances(last, start)[0],
-            _code(words[following[number] + 1]) if number < len(following) else 0,
+            _hash(words[following[number] + 1]) if number < len(following) else 0,
             repeats + 3 * len(new).bit_length(),
-            (joined[1:3] in runs)
-            + 2 * (joined[:3] in runs)
-            + 4 * (joined[-3:-1] in runs)
-            + 8 * (joined[-3:] in runs),
+            (joined[1:3] in ngrams)
+            + 2 * (joined[:3] in ngrams)
+            + 4 * (joined[-3:-1] in ngrams)
+            + 8 * (joined[-3:] in ngrams),
             bool(old_type) + 2 * bool(facts[2]) + 4 * (old_type == facts[2]),
-            _overlap(pieces, _pieces(old_key)),
-            _overlap(pieces, around) + 8 * _overlap(_pieces(old_key), around),
-            _overlap(pieces, self._name) + 8 * _overlap(_pieces(old_key), self._name),
+            _overlap(pieces, _subtokens(old_key)),
+            _overlap(pieces, around) + 8 * _overlap(_subtokens(old_key), around),
+            _overlap(pieces, self._name) + 8 * _overlap(_subtokens(old_key), self._name),
             min(len(hunks), 4) + 8 * (hunks[-1].start - end).bit_length() * (len(hunks) > 1),
-            _code(self._shape_at(hunks[-1].end)),
+            _hash(self._shape_at(hunks[-1].end)),
         )
 
     def rows(self, mutations: Sequence[Mutation]) -> Ints:

@@ -7,18 +7,16 @@ from itertools import islice
 from bugsieve.java.diff import Hunk
 from bugsieve.java.features import Features
 from bugsieve.java.source import Method
-from bugsieve.repair.mutations import calls, composed, conditions, operators, statements, values
+from bugsieve.repair.mutations import calls, conditions, operators, statements, synthesis, values
 from bugsieve.repair.mutations.ingredients import Ingredients, Mutation
 
 MAX_TOKENS = 1200
 """Of a longer method, only so many tokens around the hint are changed."""
-_MOST_COMPOSED = 60_000
-_GENERATORS = [
-    one for module in (operators, values, calls, conditions, statements) for one in module.GENERATORS
-]
+_MAX_SYNTHESIZED = 60_000
+_MUTATORS = [one for module in (operators, values, calls, conditions, statements) for one in module.MUTATORS]
 
 
-def _repeated(method: Method, mutations: list[Mutation]) -> list[Mutation]:
+def _in_every_copy(method: Method, mutations: list[Mutation]) -> list[Mutation]:
     """A slip that was copied is mended in each copy."""
     words = method.words
     copies: dict[tuple[object, ...], dict[int, Hunk]] = defaultdict(dict)
@@ -38,11 +36,8 @@ def mutations(method: Method, features: Features, hint: range | None, wide: bool
     first = max(min((hint.start if hint else 0) - MAX_TOKENS // 2, length - MAX_TOKENS), 0)
     ingredients = Ingredients(method, features, range(first, min(first + MAX_TOKENS, length)))
     found = [
-        one
-        for generate in _GENERATORS
-        for one in generate(ingredients)
-        if one[1][0].start in ingredients.focus
+        one for mutator in _MUTATORS for one in mutator(ingredients) if one[1][0].start in ingredients.focus
     ]
-    found += _repeated(method, found)
-    more = (one for generate in composed.GENERATORS for one in generate(ingredients)) if wide else ()
-    return [*found, *islice(more, _MOST_COMPOSED)]
+    found += _in_every_copy(method, found)
+    more = (one for mutator in synthesis.MUTATORS for one in mutator(ingredients)) if wide else ()
+    return [*found, *islice(more, _MAX_SYNTHESIZED)]

@@ -14,7 +14,7 @@ from bugsieve.java.flow import BLOCKS, operator, statements
 from bugsieve.java.parser import child, find, parts
 from bugsieve.java.scope import BOXES, Declared, modifiers_of, variable_uses
 from bugsieve.java.source import Method
-from bugsieve.repair.mutations.guesses import Guesses, fits
+from bugsieve.repair.mutations.type_inference import TypeInference, is_compatible
 from bugsieve.repair.rules.rule import Code
 
 Words = tuple[str, ...]
@@ -22,61 +22,69 @@ Mutation = tuple[str, tuple[Hunk, ...]]
 """Its kind, and what it changes."""
 
 _LEVELS = "? || && | ^ & ==,!= <,<=,>,>=,instanceof <<,>>,>>> +,- *,/,%".split()
-BINDS = {sign: level for level, signs in enumerate(_LEVELS, 1) for sign in signs.split(",")}
+PRECEDENCE = {op: level for level, ops in enumerate(_LEVELS, 1) for op in ops.split(",")}
 """How tightly each operator holds its operands."""
 UNARY, PRIMARY = len(_LEVELS) + 1, len(_LEVELS) + 2
 LITERALS = (
     *("decimal_integer_literal", "hex_integer_literal", "decimal_floating_point_literal"),
     *("character_literal", "string_literal", "true", "false", "null_literal"),
 )
-_OWN_BINDS = {
+_NODE_PRECEDENCE = {
     **dict.fromkeys(("unary_expression", "cast_expression", "update_expression"), UNARY),
     "assignment_expression": 0,
     "ternary_expression": 1,
-    "instanceof_expression": BINDS["<"],
+    "instanceof_expression": PRECEDENCE["<"],
 }
 _COMPOUND = (
     *("binary_expression", "parenthesized_expression", "method_invocation", "field_access", "array_access"),
-    *("object_creation_expression", "array_creation_expression", *_OWN_BINDS),
+    *("object_creation_expression", "array_creation_expression", *_NODE_PRECEDENCE),
 )
-_HEADED = ("if_statement", "while_statement", "do_statement", "switch_expression", "synchronized_statement")
+_PARENTHESIZED_HEADERS = (
+    "if_statement",
+    "while_statement",
+    "do_statement",
+    "switch_expression",
+    "synchronized_statement",
+)
 _NAME = re.compile(rb"[A-Za-z_]\w{2,}")
-_LONGEST_BORROWED, _LENDERS, _LARGEST_LENDER = 24, 4, 3000
+_MAX_INGREDIENT_TOKENS, _MAX_DONORS, _MAX_DONOR_BYTES = 24, 4, 3000
 _FAR = 10_000
 
 
-class Value(NamedTuple):
+class Ingredient(NamedTuple):
     """An expression or a statement that can be written elsewhere."""
 
     words: Words
     type: str
-    binds: int = PRIMARY
+    precedence: int = PRIMARY
     locals: frozenset[str] = frozenset()
     place: int = _FAR
 
-    def bound(self, least: int) -> Words:
+    def parenthesized(self, least: int) -> Words:
         """In parentheses, if the operator beside it binds more tightly."""
-        return self.words if self.binds >= least else ("(", *self.words, ")")
+        return self.words if self.precedence >= least else ("(", *self.words, ")")
 
 
-class Site(NamedTuple):
+class MutationSite(NamedTuple):
     """An expression of the method."""
 
     node: Node
     start: int
     end: int
-    value: Value
-    needs: int
+    value: Ingredient
+    min_precedence: int
     """How tightly its replacement must bind."""
     role: str
     """`receiver`, `target` of an assignment, `statement`, `argument`, or nothing."""
 
-    def becomes(self, kind: str, words: Words, binds: int = PRIMARY) -> Mutation:
-        return kind, (Hunk(self.start, self.end, words if binds >= self.needs else ("(", *words, ")")),)
+    def replaced_by(self, kind: str, words: Words, precedence: int = PRIMARY) -> Mutation:
+        return kind, (
+            Hunk(self.start, self.end, words if precedence >= self.min_precedence else ("(", *words, ")")),
+        )
 
 
-def distinct(values: Iterable[Value], most: int) -> list[Value]:
-    found: dict[Words, Value] = {}
+def distinct(values: Iterable[Ingredient], most: int) -> list[Ingredient]:
+    found: dict[Words, Ingredient] = {}
     for value in values:
         found.setdefault(value.words, value)
         if len(found) == most:
@@ -86,7 +94,7 @@ def distinct(values: Iterable[Value], most: int) -> list[Value]:
 
 def _role(node: Node, parent: Node) -> tuple[str, int]:
     if parent.type == "binary_expression":
-        return "", BINDS[operator(parent)] + (node == child(parent, "right"))
+        return "", PRECEDENCE[operator(parent)] + (node == child(parent, "right"))
     if node in (parent.child_by_field_name("object"), parent.child_by_field_name("array")):
         return "receiver", PRIMARY
     if parent.type == "update_expression" or (
@@ -97,15 +105,15 @@ def _role(node: Node, parent: Node) -> tuple[str, int]:
         return "statement", 0
     if parent.type == "ternary_expression":
         return "", 1 + (node == child(parent, "condition"))
-    return "argument" * (parent.type == "argument_list"), _OWN_BINDS.get(parent.type, 0)
+    return "argument" * (parent.type == "argument_list"), _NODE_PRECEDENCE.get(parent.type, 0)
 
 
-class Reading(Code):
+class IndexedMethod(Code):
     """A method's expressions and statements, with their places among its tokens."""
 
     def __init__(self, method: Method) -> None:
         super().__init__(method)
-        self.guesses = Guesses(self)
+        self.types = TypeInference(self)
         self._starts = {token.start: place for place, token in enumerate(method.tokens)}
         self._ends = {token.end: place + 1 for place, token in enumerate(method.tokens)}
         self._locals = frozenset(variable.name for variable in self.variables)
@@ -118,28 +126,36 @@ class Reading(Code):
         start, end = self.span(node)
         return self.method.words[start:end]
 
-    def value(self, node: Node) -> Value:
+    def value(self, node: Node) -> Ingredient:
         words = self.tokens(node)
-        binds = BINDS[operator(node)] if node.type == "binary_expression" else _OWN_BINDS.get(node.type)
+        precedence = (
+            PRECEDENCE[operator(node)]
+            if node.type == "binary_expression"
+            else _NODE_PRECEDENCE.get(node.type)
+        )
         needed = self._locals.intersection(words)
-        kind = self.guesses.type_of(node)
-        return Value(words, kind, PRIMARY if binds is None else binds, needed, self.span(node)[0])
+        kind = self.types.type_of(node)
+        return Ingredient(
+            words, kind, PRIMARY if precedence is None else precedence, needed, self.span(node)[0]
+        )
 
     @cached_property
-    def sites(self) -> list[Site]:
+    def sites(self) -> list[MutationSite]:
         body, found = self.method.body, []
         for node in [*find(body, *_COMPOUND, *LITERALS), *variable_uses(body)]:
             parent = node.parent
-            if parent and not (node.type == "parenthesized_expression" and parent.type in _HEADED):
-                role, needs = _role(node, parent)
-                found.append(Site(node, *self.span(node), self.value(node), needs, role))
+            if parent and not (
+                node.type == "parenthesized_expression" and parent.type in _PARENTHESIZED_HEADERS
+            ):
+                role, min_precedence = _role(node, parent)
+                found.append(MutationSite(node, *self.span(node), self.value(node), min_precedence, role))
         return sorted(found, key=lambda site: (site.start, -site.end))
 
     @cached_property
     def blocks(self) -> list[tuple[Node, list[Node]]]:
         return [(block, statements(block)) for block in find(self.method.body, *BLOCKS)]
 
-    def is_class_name(self, site: Site) -> bool:
+    def is_class_name(self, site: MutationSite) -> bool:
         word = site.value.words[-1]
         return (
             site.role == "receiver"
@@ -148,33 +164,33 @@ class Reading(Code):
             and not word.isupper()
         )
 
-    def expressions(self) -> Iterator[Value]:
+    def expressions(self) -> Iterator[Ingredient]:
         for site in self.sites:
             has_effect = site.role == "statement" or site.node.type.startswith(("assign", "update", "paren"))
             if not has_effect and not self.is_class_name(site):
                 yield site.value
 
-    def simple_statements(self) -> Iterator[Value]:
+    def simple_statements(self) -> Iterator[Ingredient]:
         for _, listed in self.blocks:
             yield from (self.value(one) for one in listed if one.type != "local_variable_declaration")
 
 
-class Ingredients(Reading):
+class Ingredients(IndexedMethod):
     def __init__(self, method: Method, features: Features, focus: range) -> None:
         """Only the tokens in `focus` are changed."""
         super().__init__(method)
         self.focus = focus
         self._likely = features.words[features.length :]
-        self._values_at: dict[tuple[frozenset[str], int], list[Value]] = {}
+        self._values_at: dict[tuple[frozenset[str], int], list[Ingredient]] = {}
 
     @cached_property
-    def targets(self) -> list[Site]:
+    def targets(self) -> list[MutationSite]:
         return [site for site in self.sites if site.start in self.focus]
 
-    def of_kind(self, *kinds: str) -> Iterator[Site]:
+    def of_kind(self, *kinds: str) -> Iterator[MutationSite]:
         return (site for site in self.targets if site.node.type in kinds)
 
-    def inside(self, start: int, end: int) -> list[Site]:
+    def inside(self, start: int, end: int) -> list[MutationSite]:
         return [site for site in self.sites if start <= site.start and site.end <= end]
 
     @cached_property
@@ -189,17 +205,17 @@ class Ingredients(Reading):
         return 2 * sum(child(node, "consequence").type == "block" for node in tests) >= len(tests)
 
     @cached_property
-    def lenders(self) -> list[Reading]:
+    def donors(self) -> list[IndexedMethod]:
         """The methods of the class that share the most names with this one."""
         own, home = set(_NAME.findall(self.method.data)), self.method.node.parent
 
-        def likeness(other: Method) -> float:
+        def similarity(other: Method) -> float:
             names = set(_NAME.findall(other.data))
             return len(own & names) / (len(own | names) + 1)
 
-        near = (m for m in self.source.methods if m.end - m.start < _LARGEST_LENDER and not m.broken)
-        best = sorted((m for m in near if m is not self.method), key=likeness, reverse=True)
-        return list(map(Reading, islice((m for m in best if m.node.parent == home), _LENDERS)))
+        near = (m for m in self.source.methods if m.end - m.start < _MAX_DONOR_BYTES and not m.broken)
+        best = sorted((m for m in near if m is not self.method), key=similarity, reverse=True)
+        return list(map(IndexedMethod, islice((m for m in best if m.node.parent == home), _MAX_DONORS)))
 
     @cached_property
     def usable_members(self) -> list[Declared]:
@@ -209,32 +225,36 @@ class Ingredients(Reading):
         usable = (m for m in self.members if m.name in named and ("static" in m.modifiers or not is_static))
         return sorted(usable, key=lambda member: order.index(member.name))
 
-    def _lent(self, values: Iterable[Value]) -> Iterator[Value]:
+    def _from_donors(self, values: Iterable[Ingredient]) -> Iterator[Ingredient]:
         return (value._replace(place=_FAR) for value in values)
 
     @cached_property
-    def _values(self) -> list[Value]:
+    def _values(self) -> list[Ingredient]:
         declared = [
-            Value((v.name,), BOXES.get(v.type, v.type), PRIMARY, frozenset([v.name]), self.span(v.node)[0])
+            Ingredient(
+                (v.name,), BOXES.get(v.type, v.type), PRIMARY, frozenset([v.name]), self.span(v.node)[0]
+            )
             for v in self.variables
         ]
         fields = [
-            Value((m.name,), BOXES.get(m.type, m.type)) for m in self.usable_members if m.kind == "field"
+            Ingredient((m.name,), BOXES.get(m.type, m.type)) for m in self.usable_members if m.kind == "field"
         ]
         getters = [
-            Value((m.name, "(", ")"), BOXES.get(m.type, m.type))
+            Ingredient((m.name, "(", ")"), BOXES.get(m.type, m.type))
             for m in self.usable_members
             if m.kind == "method" and not m.parameters and m.type != "void"
         ]
-        lent = self._lent(value for lender in self.lenders for value in lender.expressions())
-        every = [*declared, *self.expressions(), *fields, *getters, *lent]
-        return [value for value in every if len(value.words) <= _LONGEST_BORROWED]
+        donated = self._from_donors(value for donor in self.donors for value in donor.expressions())
+        every = [*declared, *self.expressions(), *fields, *getters, *donated]
+        return [value for value in every if len(value.words) <= _MAX_INGREDIENT_TOKENS]
 
     @cached_property
-    def _statements(self) -> list[Value]:
-        lent = self._lent(value for lender in self.lenders for value in lender.simple_statements())
+    def _statements(self) -> list[Ingredient]:
+        donated = self._from_donors(value for donor in self.donors for value in donor.simple_statements())
         return [
-            value for value in [*self.simple_statements(), *lent] if len(value.words) <= _LONGEST_BORROWED
+            value
+            for value in [*self.simple_statements(), *donated]
+            if len(value.words) <= _MAX_INGREDIENT_TOKENS
         ]
 
     def visible(self, place: int) -> frozenset[str]:
@@ -247,35 +267,35 @@ class Ingredients(Reading):
             and (v.node.type != "variable_declarator" or v.node.end_byte <= offset)
         )
 
-    def _nearest(self, values: list[Value], place: int, visible: frozenset[str]) -> list[Value]:
+    def _nearest(self, values: list[Ingredient], place: int, visible: frozenset[str]) -> list[Ingredient]:
         usable = sorted(
             (v for v in values if v.locals <= visible), key=lambda value: abs(value.place - place)
         )
         return distinct(usable, len(usable))
 
-    def values_at(self, place: int) -> list[Value]:
+    def values_at(self, place: int) -> list[Ingredient]:
         """The expressions that can be written at a token, nearest first."""
         key = self.visible(place), place // 16
         if key not in self._values_at:
             self._values_at[key] = self._nearest(self._values, 16 * key[1] + 8, key[0])
         return self._values_at[key]
 
-    def statements_at(self, place: int) -> list[Value]:
+    def statements_at(self, place: int) -> list[Ingredient]:
         return self._nearest(self._statements, place, self.visible(place))
 
-    def names_at(self, place: int, wanted: str, most: int) -> list[Value]:
+    def names_at(self, place: int, wanted: str, most: int) -> list[Ingredient]:
         """The variables that suit a type. Those that surely do come first."""
-        names = (v for v in self.values_at(place) if is_name(v) and fits(v.type, wanted))
+        names = (v for v in self.values_at(place) if is_name(v) and is_compatible(v.type, wanted))
         return sorted(names, key=lambda value: bool(wanted) and not value.type)[:most]
 
     def arguments(self, call: Node) -> list[Node]:
         return parts(child(call, "arguments"))
 
 
-def is_name(value: Value) -> bool:
+def is_name(value: Ingredient) -> bool:
     word = value.words[0]
     return len(value.words) == 1 and word.isidentifier() and word not in ("true", "false", "null")
 
 
-def is_literal(value: Value) -> bool:
+def is_literal(value: Ingredient) -> bool:
     return len(value.words) == 1 and not is_name(value)

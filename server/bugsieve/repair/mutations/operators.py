@@ -6,7 +6,14 @@ from bugsieve.java.diff import Hunk
 from bugsieve.java.flow import is_whole_chain, operator
 from bugsieve.java.parser import child, find, parts
 from bugsieve.java.scope import NUMBERS, PRIMITIVES, unwrap
-from bugsieve.repair.mutations.ingredients import BINDS, PRIMARY, UNARY, Ingredients, Mutation, Site
+from bugsieve.repair.mutations.ingredients import (
+    PRECEDENCE,
+    PRIMARY,
+    UNARY,
+    Ingredients,
+    Mutation,
+    MutationSite,
+)
 
 _GROUPS = [
     group.split()
@@ -16,25 +23,23 @@ _GROUPS = [
 ]
 
 
-def _is_numeric(ingredients: Ingredients, site: Site) -> bool:
-    return all(ingredients.guesses.type_of(part) in ("", *NUMBERS) for part in parts(site.node))
+def _is_numeric(ingredients: Ingredients, site: MutationSite) -> bool:
+    return all(ingredients.types.type_of(part) in ("", *NUMBERS) for part in parts(site.node))
 
 
-def _signs(ingredients: Ingredients) -> Iterator[Mutation]:
+def _operators(ingredients: Ingredients) -> Iterator[Mutation]:
     for site in ingredients.of_kind("binary_expression", "assignment_expression", "update_expression"):
         token = next(part for part in site.node.children if not part.is_named)
-        (start, end), sign = ingredients.span(token), token.type
-        others = {other: None for group in _GROUPS if sign in group for other in group if other != sign}
-        if sign not in ("&&", "||") and not _is_numeric(ingredients, site):
+        (start, end), op = ingredients.span(token), token.type
+        others = {other: None for group in _GROUPS if op in group for other in group if other != op}
+        if op not in ("&&", "||") and not _is_numeric(ingredients, site):
             allowed = {"String": ("=", "+="), "boolean": ("=", "|=", "&=", "&", "|")}.get(site.value.type, ())
             others = {other: None for other in others if other in ("==", "!=", *allowed)}
         yield from (("operator", (Hunk(start, end, (other,)),)) for other in others)
-        if sign in ("&", "|") and site.value.type == "boolean":
-            yield "operator", (Hunk(start, end, (2 * sign,)),)
+        if op in ("&", "|") and site.value.type == "boolean":
+            yield "operator", (Hunk(start, end, (2 * op,)),)
         if is_whole_chain(site.node, "&&", "||"):
-            places = [
-                place for place in range(site.start, site.end) if ingredients.method.words[place] == sign
-            ]
+            places = [place for place in range(site.start, site.end) if ingredients.method.words[place] == op]
             if len(places) > 1:
                 yield "joiners", tuple(Hunk(place, place + 1, tuple(others)) for place in places)
 
@@ -42,18 +47,22 @@ def _signs(ingredients: Ingredients) -> Iterator[Mutation]:
 def _operands(ingredients: Ingredients) -> Iterator[Mutation]:
     for site in ingredients.of_kind("binary_expression", "ternary_expression", "assignment_expression"):
         *_, left, right = map(ingredients.value, parts(site.node))
-        sign = operator(site.node) or ":"
+        op = operator(site.node) or ":"
         if site.node.type != "assignment_expression":
             kept = (one for one in (left, right) if (one.type == "boolean") == (site.value.type == "boolean"))
-            yield from (site.becomes("operand alone", one.words, one.binds) for one in kept)
-        if sign not in ("==", "!=", "*", "&", "|", "^"):
-            least = BINDS.get(sign, 0)
-            swapped = (*right.bound(least), sign, *left.bound(least + (sign not in ("&&", "||", "+"))))
+            yield from (site.replaced_by("operand alone", one.words, one.precedence) for one in kept)
+        if op not in ("==", "!=", "*", "&", "|", "^"):
+            least = PRECEDENCE.get(op, 0)
+            swapped = (
+                *right.parenthesized(least),
+                op,
+                *left.parenthesized(least + (op not in ("&&", "||", "+"))),
+            )
             yield "operands swapped", (Hunk(left.place, site.end, swapped),)
-        if sign in ("==", "!=") and not {left.type, right.type} & {*PRIMITIVES, "null"}:
+        if op in ("==", "!=") and not {left.type, right.type} & {*PRIMITIVES, "null"}:
             for first, second in ((left, right), (right, left)):
-                call = (*first.bound(PRIMARY), ".", "equals", "(", *second.words, ")")
-                yield site.becomes("equals", ("!",) * (sign == "!=") + call, UNARY)
+                call = (*first.parenthesized(PRIMARY), ".", "equals", "(", *second.words, ")")
+                yield site.replaced_by("equals", ("!",) * (op == "!=") + call, UNARY)
 
 
 def _grouping(ingredients: Ingredients) -> Iterator[Mutation]:
@@ -64,7 +73,7 @@ def _grouping(ingredients: Ingredients) -> Iterator[Mutation]:
         if right.type == "binary_expression":
             yield "grouped", (ingredients.before(left, "("), ingredients.after(parts(right)[0], ")"))
     for site in ingredients.of_kind("parenthesized_expression"):
-        if ingredients.value(unwrap(site.node)).binds < site.needs:
+        if ingredients.value(unwrap(site.node)).precedence < site.min_precedence:
             yield "ungrouped", (Hunk(site.start, site.start + 1, ()), Hunk(site.end - 1, site.end, ()))
 
 
@@ -73,25 +82,29 @@ def _unary(ingredients: Ingredients) -> Iterator[Mutation]:
         value, kind = site.value, site.node.type
         if kind in ("unary_expression", "cast_expression"):
             inner = ingredients.value(unwrap(parts(site.node)[-1]))
-            yield site.becomes(f"{kind} removed", inner.words, inner.binds)
+            yield site.replaced_by(f"{kind} removed", inner.words, inner.precedence)
         elif kind == "update_expression":
             name = ingredients.tokens(parts(site.node)[0])
-            sign = next(word for word in (value.words[-1], value.words[0]) if word in ("++", "--"))
+            op = next(word for word in (value.words[-1], value.words[0]) if word in ("++", "--"))
             if site.role == "statement":
                 steps = [("2",), *(v.words for v in ingredients.names_at(site.start, "int", 3))]
-                yield from (site.becomes("step", (*name, f"{sign[0]}=", *step)) for step in steps)
+                yield from (site.replaced_by("step", (*name, f"{op[0]}=", *step)) for step in steps)
             else:
-                yield site.becomes("order", (*name, sign) if value.words[0] == sign else (sign, *name))
-                yield site.becomes("no update", name)
-                yield site.becomes("no update", (*name, sign[0], "1"), BINDS["+"])
+                yield site.replaced_by("order", (*name, op) if value.words[0] == op else (op, *name))
+                yield site.replaced_by("no update", name)
+                yield site.replaced_by("no update", (*name, op[0], "1"), PRECEDENCE["+"])
         elif site.role in ("", "argument") and kind not in ("true", "false"):
-            if value.type == "boolean" and site.needs != UNARY and operator(site.node) not in _GROUPS[0]:
-                yield site.becomes("negated", ("!", *value.bound(UNARY)), UNARY)
-            elif value.type in NUMBERS and value.binds == PRIMARY and value.words != ("0",):
-                yield site.becomes("negated", ("-", *value.words), UNARY)
-                if site.needs >= BINDS["+"] and not kind.endswith("literal"):
+            if (
+                value.type == "boolean"
+                and site.min_precedence != UNARY
+                and operator(site.node) not in _GROUPS[0]
+            ):
+                yield site.replaced_by("negated", ("!", *value.parenthesized(UNARY)), UNARY)
+            elif value.type in NUMBERS and value.precedence == PRIMARY and value.words != ("0",):
+                yield site.replaced_by("negated", ("-", *value.words), UNARY)
+                if site.min_precedence >= PRECEDENCE["+"] and not kind.endswith("literal"):
                     for wider in sorted({"double", "long", "float"} - {value.type}):
-                        yield site.becomes("cast", ("(", wider, ")", *value.words), UNARY)
+                        yield site.replaced_by("cast", ("(", wider, ")", *value.words), UNARY)
 
 
 def _keywords(ingredients: Ingredients) -> Iterator[Mutation]:
@@ -113,22 +126,22 @@ def _keywords(ingredients: Ingredients) -> Iterator[Mutation]:
             yield "else", (Hunk(start, start, ("else",)),)
 
 
-def _directions(ingredients: Ingredients) -> Iterator[Mutation]:
+def _reversed_loops(ingredients: Ingredients) -> Iterator[Mutation]:
     """A counting loop over the same numbers, from the other end."""
     for loop in find(ingredients.method.body, "for_statement"):
         first = loop.child_by_field_name("init")
         counter = first.child_by_field_name("declarator") if first else None
         begins = counter.child_by_field_name("value") if counter else None
         test, step = loop.child_by_field_name("condition"), loop.child_by_field_name("update")
-        if begins and test and step and (sign := operator(test)) in ("<", "<=", ">="):
+        if begins and test and step and (op := operator(test)) in ("<", "<=", ">="):
             name, limit = map(ingredients.tokens, parts(test))
             start = ingredients.tokens(begins)
-            if sign == ">=":
+            if op == ">=":
                 bound = ("<", *start[:-2]) if start[-2:] == ("-", "1") else ("<=", *start)
                 header = (*limit, ";", *name, *bound, ";", *name, "++")
             else:
-                header = (*limit, *("-", "1") * (sign == "<"), ";", *name, ">=", *start, ";", *name, "--")
+                header = (*limit, *("-", "1") * (op == "<"), ";", *name, ">=", *start, ";", *name, "--")
             yield "reversed", (Hunk(ingredients.span(begins)[0], ingredients.span(step)[1], header),)
 
 
-GENERATORS = (_directions, _signs, _operands, _grouping, _unary, _keywords)
+MUTATORS = (_reversed_loops, _operators, _operands, _grouping, _unary, _keywords)

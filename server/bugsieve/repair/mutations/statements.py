@@ -12,10 +12,10 @@ from bugsieve.java.scope import NUMBERS
 from bugsieve.repair.mutations.calls import calls_seen
 from bugsieve.repair.mutations.conditions import exits
 from bugsieve.repair.mutations.ingredients import Ingredients, Mutation, Words, is_name
-from bugsieve.repair.mutations.library import signatures
+from bugsieve.repair.mutations.jdk import signatures
 from bugsieve.repair.mutations.values import constants
 
-_REACH, _BORROWED, _ASSIGNED = 4, 8, 6
+_MAX_MOVE, _BORROWED, _ASSIGNED = 4, 8, 6
 _JUMPS = ("break_statement", "continue_statement", "return_statement")
 
 
@@ -60,8 +60,8 @@ def _moved(ingredients: Ingredients) -> Iterator[Mutation]:
         for number, statement in enumerate(listed):
             (start, end), words = ingredients.span(statement), ingredients.tokens(statement)
             earlier, later = (
-                listed[max(number - _REACH, 0) : number],
-                listed[number + 1 : number + 1 + _REACH],
+                listed[max(number - _MAX_MOVE, 0) : number],
+                listed[number + 1 : number + 1 + _MAX_MOVE],
             )
             places = {ingredients.span(one)[0]: "moved up" for one in earlier}
             places |= {ingredients.span(one)[1]: "moved down" for one in later[1:]}
@@ -111,11 +111,9 @@ def _new_statements(
         ]
         yield from (("assigned", (name, "=", *words, ";")) for words in [*constants(value.type)[:2], *others])
         if value.type in NUMBERS:
-            yield from (("counted", (name, sign, ";")) for sign in ("++", "--"))
+            yield from (("counted", (name, op, ";")) for op in ("++", "--"))
             yield from (
-                ("counted", (name, sign, *words, ";"))
-                for sign in ("+=", "-=")
-                for words in [("1",), *others[:1]]
+                ("counted", (name, op, *words, ";")) for op in ("+=", "-=") for words in [("1",), *others[:1]]
             )
     own = (
         m
@@ -165,7 +163,7 @@ def _inserted(ingredients: Ingredients) -> Iterator[Mutation]:
             )
 
 
-def _reworded(ingredients: Ingredients) -> Iterator[Mutation]:
+def _rewritten(ingredients: Ingredients) -> Iterator[Mutation]:
     for node in find(ingredients.method.body, *_JUMPS):
         start, end = ingredients.span(node)
         for words in exits(ingredients, node, start):
@@ -187,4 +185,4 @@ def _reworded(ingredients: Ingredients) -> Iterator[Mutation]:
             yield "not redeclared", (Hunk(ingredients.span(node)[0], ingredients.span(name)[0], ()),)
 
 
-GENERATORS = (_removed, _moved, _inserted, _reworded)
+MUTATORS = (_removed, _moved, _inserted, _rewritten)

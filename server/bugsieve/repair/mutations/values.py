@@ -7,21 +7,21 @@ from bugsieve.java.diff import Hunk
 from bugsieve.java.features import PIECE
 from bugsieve.java.parser import child, find
 from bugsieve.java.scope import BOXES, INTEGERS, NUMBERS
-from bugsieve.repair.mutations.guesses import fits
 from bugsieve.repair.mutations.ingredients import (
-    BINDS,
     LITERALS,
+    PRECEDENCE,
     PRIMARY,
+    Ingredient,
     Ingredients,
     Mutation,
-    Site,
-    Value,
+    MutationSite,
     Words,
     distinct,
     is_literal,
     is_name,
 )
-from bugsieve.repair.mutations.library import KINDRED, counterparts
+from bugsieve.repair.mutations.jdk import INTERCHANGEABLE_TYPES, counterparts
+from bugsieve.repair.mutations.type_inference import is_compatible
 
 _NAMES, _BORROWED, _TERMS = 10, 10, 4
 _LONGEST_REPLACED = 20
@@ -40,22 +40,24 @@ def constants(wanted: str) -> list[Words]:
     return named.get(wanted, [("null",)])
 
 
-def length_of(value: Value) -> Value | None:
+def length_of(value: Ingredient) -> Ingredient | None:
     if value.type.endswith("[]"):
-        return Value((*value.bound(PRIMARY), ".", "length"), "int")
+        return Ingredient((*value.parenthesized(PRIMARY), ".", "length"), "int")
     if value.type.startswith(("String", "CharSequence")):
-        return Value((*value.bound(PRIMARY), ".", "length", "(", ")"), "int")
+        return Ingredient((*value.parenthesized(PRIMARY), ".", "length", "(", ")"), "int")
     is_collection = value.type.endswith(("List", "Set", "Map", "Collection", "Queue", "Deque", "Stack"))
-    return Value((*value.bound(PRIMARY), ".", "size", "(", ")"), "int") if is_collection else None
+    return (
+        Ingredient((*value.parenthesized(PRIMARY), ".", "size", "(", ")"), "int") if is_collection else None
+    )
 
 
-def numbers_at(ingredients: Ingredients, place: int, most: int) -> list[Value]:
+def numbers_at(ingredients: Ingredients, place: int, most: int) -> list[Ingredient]:
     """The nearest numeric variables and lengths."""
     found = (v if v.type in NUMBERS else length_of(v) for v in ingredients.values_at(place) if is_name(v))
     return list(islice(filter(None, found), most))
 
 
-def _neighbours(word: str) -> list[str]:
+def _nearby_literals(word: str) -> list[str]:
     """The literals that are likeliest to have been meant."""
     if word.isdecimal() and len(word) < 10:
         number = int(word)
@@ -74,20 +76,24 @@ def _literals(ingredients: Ingredients) -> Iterator[Mutation]:
     for site in ingredients.of_kind(*LITERALS):
         word = site.value.words[0]
         yield from (
-            site.becomes("literal", (new,)) for new in dict.fromkeys(_neighbours(word)) if new != word
+            site.replaced_by("literal", (new,))
+            for new in dict.fromkeys(_nearby_literals(word))
+            if new != word
         )
         if site.value.type in ("int", "long", "double"):
             box = {"int": "Integer"}.get(site.value.type, site.value.type.title())
-            yield from (site.becomes("limit", (box, ".", name)) for name in ("MAX_VALUE", "MIN_VALUE"))
+            yield from (site.replaced_by("limit", (box, ".", name)) for name in ("MAX_VALUE", "MIN_VALUE"))
 
 
-def _replacements(ingredients: Ingredients, site: Site) -> Iterator[Mutation]:
+def _replacements(ingredients: Ingredients, site: MutationSite) -> Iterator[Mutation]:
     value, wanted = site.value, site.value.type
     leaf = "name" if is_name(value) else "literal" if is_literal(value) else "expression"
     names = ingredients.names_at(site.start, wanted, _NAMES if leaf != "expression" else _NAMES // 2)
     if site.role == "argument" and leaf == "name":  # the parameter may be of a wider type
         names = distinct([*names, *ingredients.names_at(site.start, "", 3)], _NAMES)
-    yield from (site.becomes(f"{leaf} to name", other.words) for other in names if other.words != value.words)
+    yield from (
+        site.replaced_by(f"{leaf} to name", other.words) for other in names if other.words != value.words
+    )
     if site.role == "target":
         return
     if site.role != "receiver" and not (
@@ -95,16 +101,18 @@ def _replacements(ingredients: Ingredients, site: Site) -> Iterator[Mutation]:
     ):
         for words in constants("" if wanted == "null" else wanted):
             if words != value.words:
-                yield site.becomes(f"{leaf} to constant", words)
+                yield site.replaced_by(f"{leaf} to constant", words)
     others = (v for v in ingredients.values_at(site.start) if not is_name(v) and v.words != value.words)
-    suited = (v for v in others if fits(v.type, wanted) and (v.type or not wanted or not is_literal(value)))
+    suited = (
+        v for v in others if is_compatible(v.type, wanted) and (v.type or not wanted or not is_literal(value))
+    )
     for other in islice(suited, _BORROWED if leaf != "expression" else _BORROWED // 2):
-        yield site.becomes(f"{leaf} to borrowed", other.words, other.binds)
+        yield site.replaced_by(f"{leaf} to borrowed", other.words, other.precedence)
     if wanted in INTEGERS and leaf != "expression":
         for other in numbers_at(ingredients, site.start, _TERMS):
             if not is_name(other):
-                yield site.becomes("length", other.words)
-            yield site.becomes("last", (*other.words, "-", "1"), BINDS["-"])
+                yield site.replaced_by("length", other.words)
+            yield site.replaced_by("last", (*other.words, "-", "1"), PRECEDENCE["-"])
 
 
 def _expressions(ingredients: Ingredients) -> Iterator[Mutation]:
@@ -120,55 +128,69 @@ def _terms(ingredients: Ingredients) -> Iterator[Mutation]:
         value = site.value
         if site.role not in ("", "argument") or site.node.type.startswith(("assign", "update")):
             continue
-        if value.type == "String" and site.needs == 0:
+        if value.type == "String" and site.min_precedence == 0:
             for other in distinct(
                 (v for v in ingredients.values_at(site.start) if v.type == "String"), _TERMS
             ):
-                yield site.becomes("text added", (*value.bound(BINDS["+"]), "+", *other.bound(PRIMARY)))
-                yield site.becomes("text added", (*other.bound(PRIMARY), "+", *value.bound(BINDS["+"])))
+                yield site.replaced_by(
+                    "text added", (*value.parenthesized(PRECEDENCE["+"]), "+", *other.parenthesized(PRIMARY))
+                )
+                yield site.replaced_by(
+                    "text added", (*other.parenthesized(PRIMARY), "+", *value.parenthesized(PRECEDENCE["+"]))
+                )
         if value.type not in NUMBERS or is_literal(value):
             continue
-        terms: list[tuple[str, Words]] = [(sign, ("1",)) for sign in "+-"]
-        terms += [(sign, ("2",)) for sign in "+-*/%"]
+        terms: list[tuple[str, Words]] = [(op, ("1",)) for op in "+-"]
+        terms += [(op, ("2",)) for op in "+-*/%"]
         others = [v.words for v in numbers_at(ingredients, site.start, _TERMS + 1) if v.words != value.words]
         terms += [
-            (sign, words) for words in others for sign in ("+-*/%" if site.needs < BINDS["+"] else "+-")
+            (op, words)
+            for words in others
+            for op in ("+-*/%" if site.min_precedence < PRECEDENCE["+"] else "+-")
         ]
         terms += [("&", (mask,)) for mask in ("0xff", "0xFF") if value.type == "byte"]
-        terms += [(sign, ("1000",)) for sign in "*/" if value.type == "long"]
-        for sign, words in terms:
-            yield site.becomes("term added", (*value.bound(BINDS[sign]), sign, *words), BINDS[sign])
+        terms += [(op, ("1000",)) for op in "*/" if value.type == "long"]
+        for op, words in terms:
+            yield site.replaced_by(
+                "term added", (*value.parenthesized(PRECEDENCE[op]), op, *words), PRECEDENCE[op]
+            )
         for words in others[:2]:
-            yield site.becomes("term before", (*words, "-", *value.bound(BINDS["*"])), BINDS["-"])
-        yield site.becomes("clamped", ("Math", ".", "abs", "(", *value.words, ")"))
-        for name, words in ((n, w) for n in ("max", "min") for w in [("0",), *others[:2]] if site.needs == 0):
-            yield site.becomes("clamped", ("Math", ".", name, "(", *value.words, ",", *words, ")"))
-            yield site.becomes("clamped", ("Math", ".", name, "(", *words, ",", *value.words, ")"))
+            yield site.replaced_by(
+                "term before", (*words, "-", *value.parenthesized(PRECEDENCE["*"])), PRECEDENCE["-"]
+            )
+        yield site.replaced_by("clamped", ("Math", ".", "abs", "(", *value.words, ")"))
+        for name, words in (
+            (n, w) for n in ("max", "min") for w in [("0",), *others[:2]] if site.min_precedence == 0
+        ):
+            yield site.replaced_by("clamped", ("Math", ".", name, "(", *value.words, ",", *words, ")"))
+            yield site.replaced_by("clamped", ("Math", ".", name, "(", *words, ",", *value.words, ")"))
 
 
 def _members(ingredients: Ingredients) -> Iterator[Mutation]:
-    accesses = [site for reading in (ingredients, *ingredients.lenders) for site in reading.sites]
+    accesses = [site for indexed in (ingredients, *ingredients.donors) for site in indexed.sites]
     accesses = [site for site in accesses if site.node.type == "field_access"]
     for site in ingredients.of_kind("field_access"):
         *owner, name = site.value.words
         alike = [other.value.words[-1] for other in accesses if list(other.value.words[:-1]) == owner]
         fields = [
-            m.name for m in ingredients.usable_members if m.kind == "field" and fits(m.type, site.value.type)
+            m.name
+            for m in ingredients.usable_members
+            if m.kind == "field" and is_compatible(m.type, site.value.type)
         ]
         for other in dict.fromkeys([*counterparts(name), *alike, *(fields if owner[0] == "this" else ())]):
             if other != name:
                 yield "field", (Hunk(site.end - 1, site.end, (other,)),)
         if owner == ["this", "."] and name in ingredients.visible(site.start):
-            yield site.becomes("without this", (name,))
+            yield site.replaced_by("without this", (name,))
     for site in ingredients.of_kind("identifier"):
         name = site.value.words[0]
         if ingredients.field(name) and (site.role == "target" or name in ingredients.visible(site.start)):
-            yield site.becomes("with this", ("this", ".", name))
+            yield site.replaced_by("with this", ("this", ".", name))
         if not ingredients.resolve(site.node):
-            yield from (site.becomes("counterpart", (other,)) for other in counterparts(name))
+            yield from (site.replaced_by("counterpart", (other,)) for other in counterparts(name))
 
 
-def _exchanges(ingredients: Ingredients) -> Iterator[Mutation]:
+def _swapped_names(ingredients: Ingredients) -> Iterator[Mutation]:
     """Two names that took each other's places, or one that is wrong throughout a statement."""
     for _, listed in ingredients.blocks:
         for start, end in map(ingredients.span, listed):
@@ -196,7 +218,11 @@ def _types(ingredients: Ingredients) -> Iterator[Mutation]:
     for place in ingredients.focus:
         if place > body and (words[place + 1 : place + 2] != (".",)):
             others = {
-                o: None for group in KINDRED if words[place] in group for o in group if o != words[place]
+                o: None
+                for group in INTERCHANGEABLE_TYPES
+                if words[place] in group
+                for o in group
+                if o != words[place]
             }
             yield from (("type", (Hunk(place, place + 1, (other,)),)) for other in others)
     named = [token for token in ingredients.method.tokens if token.kind == "type_identifier"]
@@ -215,4 +241,4 @@ def _types(ingredients: Ingredients) -> Iterator[Mutation]:
         yield "synchronized", (Hunk(place - is_locked, place, () if is_locked else ("synchronized",)),)
 
 
-GENERATORS = (_literals, _expressions, _terms, _members, _exchanges, _types)
+MUTATORS = (_literals, _expressions, _terms, _members, _swapped_names, _types)

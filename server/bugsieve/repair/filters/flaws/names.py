@@ -59,14 +59,14 @@ def _variables(scope: Scope) -> Iterator[str]:
         ):
             yield f"`{name}` is used in its own declaration"
     for variable in scope.variables:
-        if any(_hides(variable, other) for other in scope.variables):
+        if any(_shadows(variable, other) for other in scope.variables):
             yield f"`{variable.name}` is declared twice"
     for node in find(scope.method.body, "field_access"):
         if child(node, "object").type == "this" and not scope.is_open and scope.resolve(node) is None:
             yield f"the class has no field `{scope.source.text(child(node, 'field'))}`"
 
 
-def _hides(inner: Declared, outer: Declared) -> bool:
+def _shadows(inner: Declared, outer: Declared) -> bool:
     matched = outer.node.type in ("instanceof_expression", "type_pattern", "record_pattern_component")
     return inner.name == outer.name and outer.start < inner.start < outer.end and not matched
 

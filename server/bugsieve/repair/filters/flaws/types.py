@@ -24,7 +24,7 @@ def _family(name: str) -> str:
     )
 
 
-def _clash(value: str, place: str) -> bool:
+def _is_incompatible(value: str, place: str) -> bool:
     if value == "null":
         return place in PRIMITIVES
     if place in PRIMITIVES and value and not _family(value):
@@ -34,7 +34,7 @@ def _clash(value: str, place: str) -> bool:
     return value == "void" or bool(_family(value) and _family(place) and _family(value) != _family(place))
 
 
-def _expectations(scope: Scope) -> Iterator[tuple[Node, str]]:
+def _expected_types(scope: Scope) -> Iterator[tuple[Node, str]]:
     """Expressions, each with a type that it must convert to."""
     method = scope.method
     for node in find(method.body, "if_statement", "while_statement", "for_statement", "ternary_expression"):
@@ -52,22 +52,24 @@ def _expectations(scope: Scope) -> Iterator[tuple[Node, str]]:
         ):
             yield value, variable.type
     for node in find(method.body, "assignment_expression", "unary_expression", "binary_expression"):
-        sign = operator(node)
-        if sign == "=":
+        op = operator(node)
+        if op == "=":
             yield child(node, "right"), scope.type_of(child(node, "left"))
-        elif sign in ("&&", "||", "!") or sign in _ARITHMETIC:
-            yield from ((part, "double" if sign in _ARITHMETIC else "boolean") for part in parts(node))
+        elif op in ("&&", "||", "!") or op in _ARITHMETIC:
+            yield from ((part, "double" if op in _ARITHMETIC else "boolean") for part in parts(node))
 
 
 def type_flaws(scope: Scope) -> Iterator[str]:
     text, body = scope.source.text, scope.method.body
-    for node, wanted in _expectations(scope):
-        if _clash(found := scope.type_of(node), wanted):
+    for node, wanted in _expected_types(scope):
+        if _is_incompatible(found := scope.type_of(node), wanted):
             yield f"`{text(unwrap(node))}` is {found}, which does not fit there"
     for node in find(body, "binary_expression"):
         if operator(node) in ("==", "!="):
             left, right = (scope.type_of(part) for part in parts(node))
-            if not {left, right} <= NUMBERS and (_clash(left, right) or _clash(right, left)):
+            if not {left, right} <= NUMBERS and (
+                _is_incompatible(left, right) or _is_incompatible(right, left)
+            ):
                 yield f"{left} cannot be compared with {right}"
     for node in find(body, "method_invocation", "field_access"):
         receiver = node.child_by_field_name("object")

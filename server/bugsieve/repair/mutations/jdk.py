@@ -64,7 +64,7 @@ _TABLE = {
     "Object": "equals(Object)boolean hashCode()int toString()String",
 }
 _ENTRY = re.compile(r"(\S+)\((\S*)\)(\S+)")
-_MIXED_UP = [
+_CONFUSABLE_WORDS = [
     group.split()
     for group in (
         "min max|first last|start end|starts ends|begin end|left right|lower upper|low high|x y|key value|"
@@ -74,7 +74,7 @@ _MIXED_UP = [
         "local remote|millis seconds|int long|float double|ascending descending|trace debug info warn error"
     ).split("|")
 ]
-KINDRED = [
+INTERCHANGEABLE_TYPES = [
     group.split()
     for group in (
         "int long|float double|int double|Integer Long|Float Double|ArrayList LinkedList|byte int|"
@@ -102,6 +102,12 @@ def counterparts(name: str) -> list[str]:
     for piece in PIECE.finditer(name):
         written = piece[0]
         cased = str.lower if written.islower() else str.upper if name.isupper() else str.title
-        others = (o for group in _MIXED_UP if written.lower() in group for o in group if o != written.lower())
+        others = (
+            o
+            for group in _CONFUSABLE_WORDS
+            if written.lower() in group
+            for o in group
+            if o != written.lower()
+        )
         found += [name[: piece.start()] + cased(other) + name[piece.end() :] for other in others]
     return found

@@ -8,17 +8,19 @@ from tree_sitter import Node
 from bugsieve.java.flow import operator
 from bugsieve.java.parser import child, find, parts
 from bugsieve.java.scope import BOXES, NUMBERS, Declared, Scope, type_name, unwrap
-from bugsieve.repair.mutations.library import signatures
+from bugsieve.repair.mutations.jdk import signatures
 
 _WIDEST_FIRST = ("String", "double", "float", "long", "boolean")
-_ASKS = re.compile(r"(?:is|has|can|should|contains|equals|exists|matches)(?![a-z])")
-_COUNTS = frozenset({"size", "length", "indexOf", "compareTo", "compare", "hashCode", "ordinal"})
-_NUMERIC_SIGNS = frozenset({"-", "*", "/", "%", "<", "<=", ">", ">=", "<<", ">>", ">>>", "-=", "*=", "/="})
+_PREDICATE_NAME = re.compile(r"(?:is|has|can|should|contains|equals|exists|matches)(?![a-z])")
+_INT_METHODS = frozenset({"size", "length", "indexOf", "compareTo", "compare", "hashCode", "ordinal"})
+_NUMERIC_OPERATORS = frozenset(
+    {"-", "*", "/", "%", "<", "<=", ">", ">=", "<<", ">>", ">>>", "-=", "*=", "/="}
+)
 _CONDITIONAL = ("if_statement", "while_statement", "do_statement", "for_statement", "ternary_expression")
 _TYPE_ARGUMENT = re.compile(r"[<,]\s*(?:\? \w+ )?([\w\[\]]+)(?:<[^<>]*>)?")
 
 
-def fits(value: str, place: str) -> bool:
+def is_compatible(value: str, place: str) -> bool:
     """Whether a value of one type may well stand where the other did. Nothing is any type but a known one."""
     if value == "null" or place == "null":
         return not {value, place} & {*NUMBERS, "boolean", "void"}
@@ -27,7 +29,7 @@ def fits(value: str, place: str) -> bool:
     return value.endswith(place) or place.endswith(value) or (place == "Object" and value != "void")
 
 
-class Guesses:
+class TypeInference:
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
         self._known: dict[int, str] = {}
@@ -35,7 +37,9 @@ class Guesses:
     def type_of(self, node: Node) -> str:
         """Boxes count as their primitives."""
         if node.id not in self._known:
-            found = self._declared(unwrap(node)) or self._by_use.get(self._scope.source.text(node), "")
+            found = self._declared(unwrap(node)) or self._types_from_usage.get(
+                self._scope.source.text(node), ""
+            )
             self._known[node.id] = BOXES.get(found, found)
         return self._known[node.id]
 
@@ -45,7 +49,7 @@ class Guesses:
         return text if signatures(text) else self.type_of(receiver)
 
     @cached_property
-    def _by_use(self) -> dict[str, str]:
+    def _types_from_usage(self) -> dict[str, str]:
         """What the method's operators reveal about code that is declared elsewhere."""
         text, used = self._scope.source.text, {}
         kinds = "binary_expression", "unary_expression", "assignment_expression", "update_expression"
@@ -54,11 +58,11 @@ class Guesses:
                 used[text(unwrap(condition))] = "boolean"
             elif node.type == "array_access":
                 used[text(child(node, "index"))] = "int"
-            elif (sign := operator(node)) in ("&&", "||", "!"):
+            elif (op := operator(node)) in ("&&", "||", "!"):
                 used |= {text(unwrap(part)): "boolean" for part in parts(node)}
-            elif sign in _NUMERIC_SIGNS or node.type == "update_expression":
+            elif op in _NUMERIC_OPERATORS or node.type == "update_expression":
                 used |= {text(unwrap(part)): "int" for part in parts(node)}
-            elif sign in ("=", "==", "!="):
+            elif op in ("=", "==", "!="):
                 shown = next(filter(None, map(self._scope.type_of, parts(node))), "")
                 used |= {text(part): shown for part in parts(node) if shown not in ("", "null")}
         for variable in self._scope.variables:
@@ -95,12 +99,18 @@ class Guesses:
         else:
             listed = [*signatures(self.owner(receiver)), *signatures("Object")]
             declared, given = self._scope.resolve(receiver), parts(child(call, "arguments"))
-            known = [self.argument(one.result, declared) for one in listed if one.name == name]
+            known = [self.substitute(one.result, declared) for one in listed if one.name == name]
             if known == [""] and given and self.owner(receiver) == "Math":
                 return self.type_of(given[0])
-        return known[0] if known else "boolean" if _ASKS.match(name) else "int" * (name in _COUNTS)
+        return (
+            known[0]
+            if known
+            else "boolean"
+            if _PREDICATE_NAME.match(name)
+            else "int" * (name in _INT_METHODS)
+        )
 
-    def argument(self, name: str, declared: Declared | None) -> str:
+    def substitute(self, name: str, declared: Declared | None) -> str:
         """A signature's type, with the receiver's type argument in place of E or K."""
         if name not in ("E", "K"):
             return name

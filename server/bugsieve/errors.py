@@ -5,5 +5,9 @@ class InputError(Exception):
     """Something that the user gave cannot be used. The message is one line and names the cause."""
 
 
+class ConfinementError(InputError):
+    """The tests need more than a confined run may touch, or nothing on this system can confine them."""
+
+
 class CancelledError(Exception):
     """The user no longer wants the result. Progress callbacks raise it to stop the work."""

@@ -63,7 +63,7 @@ def built_classpath(module: Path, scratch: Scratch) -> list[Path]:
             str(script),
             "bugsieveClasspath",
         ]
-    ran = scratch.run(command, folder, _PATIENCE)
+    ran = scratch.run_build(command, folder, _PATIENCE)
     if ran.status != 0 or not (module / _ANSWER).is_file():
         found = _COMPLAINT.search(ran.output)
         said = " ".join((found[found.lastindex or 0] if found else ran.output[-300:]).split())

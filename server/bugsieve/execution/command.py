@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bugsieve.errors import InputError
-from bugsieve.execution.scratch import Ran, Scratch
+from bugsieve.execution.scratch import CommandResult, Scratch
 from bugsieve.execution.suite import Result, Target, passing
 from bugsieve.java.jvm.checker import checker_for
 from bugsieve.java.source import Method
@@ -22,7 +22,7 @@ _COUNTS = re.compile(
 _FRAME = re.compile(r"\(([\w$]+\.java):(\d+)\)")
 
 
-def _counts(ran: Ran) -> tuple[int, int]:
+def _counts(ran: CommandResult) -> tuple[int, int]:
     """How many tests ran and failed, where JUnit or Maven says so."""
     found = _COUNTS.findall(ran.output)[-1:] or [("",) * 5]
     run, failures, errors, *passed = (int(number or 0) for number in found[0])
@@ -34,22 +34,21 @@ class CommandSuite:
 
     def __init__(self, command: str, scratch: Scratch, folder: Path, budget: float) -> None:
         """`folder` is the user's own. Paths of the project in the command are turned to the copy."""
-        root = re.escape(str(scratch.root))
-        self._command = re.sub(rf"{root}(?![\w.-])", lambda _: str(scratch.copy), command)
+        self._command = command
         self._scratch, self._limit = scratch, budget / 3
         self._folder = scratch.inside(folder if folder.is_relative_to(scratch.root) else scratch.root)
         self._failures, self.remark = 0, ""
 
-    def _run(self) -> Ran:
+    def _run(self) -> CommandResult:
         return self._scratch.run(self._command, self._folder, self._limit)
 
-    def _expect_failure(self) -> Ran:
+    def _expect_failure(self) -> CommandResult:
         if (ran := self._run()).status == 0:
             raise InputError("the tests are flaky: the original both fails and passes")
         return ran
 
     def begin(self, targets: list[Target]) -> list[Target]:
-        ran = self._run()
+        ran = self._scratch.run_original(self._command, self._folder, self._limit)
         if ran.status in _SHELL_ERRORS:
             raise InputError(f"the test command cannot run: {' '.join(ran.output.split())[-200:]}")
         if _NO_TESTS.search(ran.output) and not _FRAME.search(ran.output.partition("Tests run")[0]):

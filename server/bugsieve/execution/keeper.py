@@ -1,21 +1,24 @@
 """A small process that removes a scratch folder and its processes once its parent ends, however that is."""
 
-import os
-import shutil
-import stat
 import sys
+import time
 from contextlib import suppress
 
 import psutil
 
+from bugsieve.execution.removal import remove
+
 MARK = "BUGSIEVE_SCRATCH"
 """Each process that runs in a scratch folder inherits the folder's name in this variable."""
+_GRACE_SECONDS, _POLL_SECONDS = 1.0, 0.02
+
+
+def _marked(folder: str) -> list[psutil.Process]:
+    return [p for p in psutil.process_iter(["environ"]) if (p.info["environ"] or {}).get(MARK) == folder]
 
 
 def end_processes(folder: str) -> None:
-    while found := [
-        p for p in psutil.process_iter(["environ"]) if (p.info["environ"] or {}).get(MARK) == folder
-    ]:
+    while found := _marked(folder):
         doomed = list(found)
         for process in found:
             with suppress(psutil.Error):
@@ -25,15 +28,21 @@ def end_processes(folder: str) -> None:
                 process.kill()
 
 
-def _remove(folder: str) -> None:
-    for parent, folders, files in os.walk(folder):
-        for path in (os.path.join(parent, name) for name in (*folders, *files * (os.name == "nt"))):
-            if not os.path.islink(path):
-                os.chmod(path, stat.S_IRWXU)
-    shutil.rmtree(folder, ignore_errors=True)
+def _stop_supervisors(folder: str) -> None:
+    """Asks first, so that a supervisor can remove what its run added to /tmp."""
+    supervisors = []
+    for process in _marked(folder):
+        with suppress(psutil.Error):
+            if process.cmdline()[:1] == [sys.executable]:
+                process.terminate()
+                supervisors.append(process)
+    deadline = time.monotonic() + _GRACE_SECONDS
+    while supervisors and set(supervisors) & set(_marked(folder)) and time.monotonic() < deadline:
+        time.sleep(_POLL_SECONDS)
 
 
 if __name__ == "__main__":
     sys.stdin.buffer.read()
+    _stop_supervisors(sys.argv[1])
     end_processes(sys.argv[1])
-    _remove(sys.argv[1])
+    remove(sys.argv[1])

@@ -87,8 +87,8 @@ class Runner:
         )
 
     def _start(self) -> Jvm:
-        options = _HEAP, "-ea", "-Djava.awt.headless=true", f"-Djava.io.tmpdir={self._scratch.temporary}"
-        jvm = self._jvm = Jvm(*options, folder=self._folder, environment=self._scratch.environment)
+        options = _HEAP, "-ea", "-Djava.awt.headless=true"
+        jvm = self._jvm = self._scratch.start_jvm(options, self._folder)
         adapter = SOURCES / f"{self._adapter}.java"
         if errors := self._compile(jvm, {adapter.name: adapter.read_text("utf-8")}):
             raise InputError(f"this JUnit cannot be used: {errors[0].message}")

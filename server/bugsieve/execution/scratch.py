@@ -1,37 +1,39 @@
 """A copy of the project to build and test in, so that the user's own files are never touched."""
 
 import os
+import re
 import secrets
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from threading import Thread
-from typing import NamedTuple
 
 from bugsieve.cancelling import check_cancelled
-from bugsieve.errors import InputError
+from bugsieve.errors import ConfinementError, InputError
 from bugsieve.execution import keeper
+from bugsieve.execution.checkpoint import Checkpoint
+from bugsieve.execution.confinement.build_caches import absent_caches, cache_folders, lacks_dependencies
+from bugsieve.execution.confinement.choice import choose_sandbox
+from bugsieve.execution.confinement.policy import Policy
+from bugsieve.execution.confinement.sandbox import Sandbox, take_entries
+from bugsieve.execution.processes import CommandResult as CommandResult
+from bugsieve.execution.processes import run_command
+from bugsieve.execution.removal import remove
+from bugsieve.java.jvm.process import Jvm
 
 MAX_BYTES, MAX_FILES = 4 << 30, 500_000
 _PREFIX = "bugsieve-scratch-"
-_CHUNK, _KEPT_OUTPUT = 1 << 16, 1 << 20
-
-
-class Ran(NamedTuple):
-    status: int | None
-    """None if its time ran out."""
-    output: str
-    """The last megabyte."""
-    seconds: float
+_FETCH_SECONDS = 1800
+_MOST_NAMED = 5
+_PATH_START = re.compile(r"(?<![\w./~$})-])/|(?<![\w])[A-Za-z]:[\\/]")
+_NAME_END = re.compile(r"""[/\\\s"';:&|()<>,]|$""")
 
 
 def _files(root: Path) -> list[os.DirEntry[str]]:
-    """Folders before what they hold."""
+    """Returns the entries to copy, each folder before what it holds."""
     found: list[os.DirEntry[str]] = []
     waiting, size = [str(root)], 0
     while waiting:
@@ -50,81 +52,201 @@ def _files(root: Path) -> list[os.DirEntry[str]]:
     return found
 
 
+def _leading_path(text: str, root: Path) -> str:
+    """Returns the shortest start of the text that is a path into the project, or nothing."""
+    for end in _NAME_END.finditer(text, 1):
+        path = text[: end.start()]
+        if os.path.exists(path) and Path(path).resolve().is_relative_to(root):
+            return path
+        if end[0] == "/" and not os.path.isdir(path):
+            break
+    return ""
+
+
+def _identity(folder: Path) -> int | None:
+    return folder.stat().st_ino if folder.is_dir() else None
+
+
 class Scratch:
+    """A confined run can write to `copy` and `temporary`, and not to the rest of `folder`."""
+
     def __init__(self, root: Path, folder: Path) -> None:
         self.root, self.folder, self.copy = root, folder, folder / "project" / root.name
         self.temporary = folder / "tmp"
         self.environment = os.environ | {keeper.MARK: str(folder), "TMPDIR": str(self.temporary)}
         self.java_files: list[Path] = []
         """The user's own."""
+        self._denials, self._changes = folder / "denials", folder / "changes"
+        self._policy = Policy(
+            str(root), str(self.copy), str(self.temporary), str(self._denials), str(self._changes), caches=[]
+        )
+        self._sandbox = Sandbox()
+        self._checkpoint: Checkpoint | None = None
+        self._written: set[str] = set()
+        self._links: dict[str, Path] = {}
+        self._jvms: dict[Jvm, int | None] = {}
 
-    def fill(self) -> None:
+    def fill(self, confined: bool) -> None:
         entries = _files(self.root)
         self.folder.mkdir(0o700)
         self.copy.mkdir(parents=True)
         self.temporary.mkdir()
+        self._denials.touch()
+        self._changes.touch()
+        if confined:
+            self._sandbox = choose_sandbox(self._policy)
         for entry in entries:
             check_cancelled()
             path, target = Path(entry.path), self.inside(Path(entry.path))
             if entry.is_symlink():
                 target.symlink_to(self.inside(Path(os.path.realpath(path))))
             elif entry.is_dir():
-                target.mkdir()
+                target.mkdir(exist_ok=True)
             elif entry.is_file() and os.access(path, os.R_OK):
                 shutil.copy2(path, target)
-                self.java_files += [path] * (path.suffix == ".java")
+                if path.suffix == ".java":
+                    self.java_files.append(path)
 
     def inside(self, path: Path) -> Path:
-        """Where a path of the project is in the copy. Any other stays as it is."""
-        return self.copy / path.relative_to(self.root) if path.is_relative_to(self.root) else path
+        """Returns where a path of the project is in the copy, also if a link leads to the project.
+
+        Any other path stays as it is.
+        """
+        known = path if path.is_relative_to(self.root) else Path(os.path.realpath(path))
+        if known.is_relative_to(self.root) and not known.is_relative_to(self.folder):
+            return self.copy / known.relative_to(self.root)
+        return path
 
     def write(self, path: Path, data: bytes) -> None:
-        target = self.inside(path)
-        if not target.parent.resolve().is_relative_to(self.copy.resolve()):
+        """Writes or creates the copy's version of a file of the project, until the next `restore`."""
+        inside = self.inside(path)
+        target = Path(os.path.realpath(inside.parent), inside.name)
+        if not target.parent.is_relative_to(self.copy) or inside.name == "..":
             raise InputError(f"{path} is outside {self.root}, which is what the tests run on")
-        target.unlink(missing_ok=True)
-        target.write_bytes(data)
+        self._written.add(str(target))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        remove(str(target))
+        with target.open("xb") as file:
+            file.write(data)
 
-    def run(self, command: str | Sequence[str], folder: Path, seconds: float) -> Ran:
-        """A string is for the shell."""
-        started = time.monotonic()
-        process = subprocess.Popen(
-            command,
-            shell=isinstance(command, str),
-            cwd=folder,
-            env=self.environment | {"PWD": str(folder)},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            bufsize=0,
-            start_new_session=True,
+    def checkpoint(self) -> None:
+        """Records the copy as it stands, for `restore`."""
+        take_entries(self._changes)
+        self._written.clear()
+        self._checkpoint = Checkpoint(self.copy, self.folder / "checkpoint")
+
+    def restore(self) -> None:
+        """Undoes all that runs and `write` did to the copy since `checkpoint`."""
+        if not self._checkpoint:
+            return
+        changed = [*take_entries(self._changes), *self._written]
+        self._written.clear()
+        self._checkpoint.restore(changed if self._sandbox.lists_changes else [str(self.copy)])
+        for jvm, folder in self._jvms.items():
+            if jvm.is_running and _identity(jvm.folder) != folder:  # it stands in a folder that was deleted
+                jvm.close()
+
+    def denied(self) -> list[str]:
+        """Returns the files, servers and processes that runs were denied since the last call."""
+        return take_entries(self._denials)
+
+    def check_confinement(self) -> None:
+        """Raises ConfinementError if `denied` has anything to tell."""
+        self._refuse(self.denied())
+
+    def _refuse(self, denied: Sequence[str]) -> None:
+        if denied:
+            named = ", ".join(" ".join(what.splitlines()) for what in denied[:_MOST_NAMED])
+            more = f" and {len(denied) - _MOST_NAMED:,} more" if len(denied) > _MOST_NAMED else ""
+            raise ConfinementError(
+                f"the tests need more than their copy of the project: they tried to touch {named}{more}"
+            )
+
+    def start_jvm(self, options: Sequence[str], folder: Path) -> Jvm:
+        """Starts the helper's JVM, confined, in a folder of the copy."""
+        jvm = Jvm(
+            f"-Djava.io.tmpdir={self.temporary}",
+            *self._sandbox.jvm_options(self._policy),
+            *options,
+            folder=folder,
+            environment=self.environment,
+            launcher=self._sandbox.jvm_prefix(self._policy),
         )
-        tail = bytearray()
-        reader = Thread(target=_drain, args=(process, tail), daemon=True)
-        reader.start()
-        try:
-            while process.poll() is None and time.monotonic() < started + seconds:
-                check_cancelled()
-                time.sleep(0.01)
-        finally:
-            if (status := process.poll()) is None:
-                keeper.end_processes(str(self.folder))
-                process.kill()
-                process.wait()
-        reader.join(0.2)  # a daemon that it started may hold the pipe
-        return Ran(status, tail.decode(errors="replace"), time.monotonic() - started)
+        self._jvms = {old: identity for old, identity in self._jvms.items() if old.is_running}
+        self._jvms[jvm] = _identity(folder)
+        return jvm
 
+    def run_build(self, command: str | Sequence[str], folder: Path, seconds: float) -> CommandResult:
+        """Runs the user's own build of the unchanged code, unconfined. No daemon of it survives."""
+        result = run_command(command, folder, self.environment, seconds, self._kill)
+        keeper.end_processes(str(self.folder))
+        return result
 
-def _drain(process: "subprocess.Popen[bytes]", tail: bytearray) -> None:
-    assert process.stdout
-    with process.stdout as out:
-        while chunk := out.read(_CHUNK):
-            tail += chunk
-            del tail[:-_KEPT_OUTPUT]
+    def run(self, command: str | Sequence[str], folder: Path, seconds: float) -> CommandResult:
+        """Runs a command confined. A string is for the shell, with the project's paths led to the copy."""
+        return self._run(command, folder, seconds, self._policy_for(command))
+
+    def run_original(self, command: str | Sequence[str], folder: Path, seconds: float) -> CommandResult:
+        """Runs the tests of the unchanged code as `run` does, and raises ConfinementError if they need more.
+
+        If their build lacks dependencies, it first runs once with the network and its caches open to it.
+        """
+        policy = self._policy_for(command)
+        result, denied = self._run(command, folder, seconds, policy), self.denied()
+        absent = absent_caches(policy.caches, denied)
+        if absent or (denied and result.status and lacks_dependencies(result.output)):
+            for cache in absent:
+                os.makedirs(cache, exist_ok=True)
+            self._run(command, folder, _FETCH_SECONDS, policy._replace(fetching=True))
+            self._refuse(self.denied())
+            result, denied = self._run(command, folder, seconds, policy), self.denied()
+        self._refuse(denied)
+        return result
+
+    def _policy_for(self, command: str | Sequence[str]) -> Policy:
+        text = command if isinstance(command, str) else " ".join(command)
+        return self._policy._replace(caches=cache_folders(self.root, text))
+
+    def _run(
+        self, command: str | Sequence[str], folder: Path, seconds: float, policy: Policy
+    ) -> CommandResult:
+        command = self._redirect(command) if isinstance(command, str) else command
+        if not (prefix := self._sandbox.command_prefix(policy)):
+            return run_command(command, folder, self.environment, seconds, self._kill)
+        # The daemons that the user's own builds left are listed elsewhere, so Gradle does not look for them.
+        gradle = (
+            f'{self.environment.get("GRADLE_OPTS", "")} "-Dorg.gradle.daemon.registry.base={self.temporary}"'
+        )
+        environment = self.environment | {"GRADLE_OPTS": gradle}
+        words = ("/bin/sh", "-c", command) if isinstance(command, str) else command
+        return run_command([*prefix, *words], folder, environment, seconds, subprocess.Popen.terminate)
+
+    def _kill(self, process: "subprocess.Popen[bytes]") -> None:
+        keeper.end_processes(str(self.folder))
+        process.kill()
+
+    def _redirect(self, command: str) -> str:
+        """Returns the command with each path into the project replaced by one into the copy."""
+        result, done = "", 0
+        for start in (found.start() for found in _PATH_START.finditer(command)):
+            if start >= done and (path := _leading_path(command[start:], self.root)):
+                result += command[done:start] + str(self._stand_in(path))
+                done = start + len(path)
+        return result + command[done:]
+
+    def _stand_in(self, path: str) -> Path:
+        """A link is replaced by a link, since the real name may need quotes that the command lacks."""
+        if not os.path.islink(path):
+            return self.inside(Path(path))
+        if path not in self._links:
+            self._links[path] = self.folder / f"link-{len(self._links)}"
+            self._links[path].symlink_to(self.inside(Path(path)))
+        return self._links[path]
 
 
 @contextmanager
-def scratch_copy(root: Path, unsaved: Mapping[Path, bytes]) -> Iterator[Scratch]:
+def scratch_copy(root: Path, unsaved: Mapping[Path, bytes], confined: bool = True) -> Iterator[Scratch]:
+    """`root` is a real path. `unsaved` holds the editor's text of files, which the copy gets."""
     scratch = Scratch(root, Path(tempfile.gettempdir()).resolve() / f"{_PREFIX}{secrets.token_hex(8)}")
     command = [sys.executable, "-I", keeper.__file__, str(scratch.folder)]
     with subprocess.Popen(
@@ -134,7 +256,7 @@ def scratch_copy(root: Path, unsaved: Mapping[Path, bytes]) -> Iterator[Scratch]
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     ):
-        scratch.fill()
+        scratch.fill(confined)
         for path, data in unsaved.items():
             if scratch.inside(path) != path and path.is_file() and path.read_bytes() != data:
                 scratch.write(path, data)

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import time
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -97,16 +97,22 @@ class Jvm:
     """It ends when its input closes, so it cannot outlive this process."""
 
     def __init__(
-        self, *options: str, folder: Path | None = None, environment: Mapping[str, str] | None = None
+        self,
+        *options: str,
+        folder: Path | None = None,
+        environment: Mapping[str, str] | None = None,
+        launcher: Sequence[str] = (),
     ) -> None:
+        """`launcher` is a program and its arguments, which runs the JVM and ends it on SIGTERM."""
         self.classes, mark = helper_classes(), secrets.token_hex(8)
+        self.folder, self._has_launcher = folder or self.classes, bool(launcher)
         java = Path(jdk() or "", "java")
         self._process = subprocess.Popen(
-            [java, *_QUICK_START, *options, "-cp", self.classes, "bugsieve.Helper", mark],
+            [*launcher, java, *_QUICK_START, *options, "-cp", self.classes, "bugsieve.Helper", mark],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            cwd=folder or self.classes,
+            cwd=self.folder,
             env=environment,
         )
         self._answers: SimpleQueue[list[str] | None] = SimpleQueue()
@@ -154,7 +160,10 @@ class Jvm:
         return [CompileError(int(number), int(line), " ".join(text.split())) for number, line, text in found]
 
     def close(self) -> None:
-        self._process.kill()
+        if self._has_launcher:
+            self._process.terminate()
+        else:
+            self._process.kill()
         self._process.wait()
         with suppress(OSError):
             assert self._process.stdin

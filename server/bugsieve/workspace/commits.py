@@ -24,7 +24,8 @@ _HOUSEKEEPING = re.compile(
 )
 _TRAILER = re.compile(r"^(?:git-svn-id|change-id|[\w-]+-(?:by|on)):.*", re.MULTILINE | re.IGNORECASE)
 _LAST_DIGIT = ord("9")
-_name = lru_cache(1 << 14)(os.fsdecode)
+_BLOCK_BYTES = 16_384
+_name = lru_cache(maxsize=16_384)(os.fsdecode)
 
 
 class Change(NamedTuple):
@@ -95,6 +96,6 @@ def read_commits(repository: Repository, tip: str, known: Iterable[str] = ()) ->
 
 def _fields(output: IO[bytes]) -> Iterator[bytes]:
     rest = b""
-    while block := output.read(1 << 14):
+    while block := output.read(max(_BLOCK_BYTES, len(rest))):  # a long field is copied only a few times
         *fields, rest = (rest + block).split(b"\0")
         yield from fields

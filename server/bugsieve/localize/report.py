@@ -5,19 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bugsieve.errors import InputError
+from bugsieve.localize.stack_traces import Frame, extract_frames
 
 MAX_REPORT_BYTES = 10_000_000
 MAX_TITLE = 250
 MAX_PROSE = 200_000
 
-_FRAME = re.compile(
-    r"(?<![\w$.])(?P<owner>(?:[\w$]++\.)+)(?P<method>[\w$<>]++) ?\( ?"
-    r"(?:(?P<file>[\w$]++)\.java(?: ?: ?(?P<line>\d{1,7}))?"
-    r"|Unknown Source|Native Method|SourceFile)[^()\n]{0,40}\)"
-    r"(?: ~?\[[^\]\n]{0,100}\])?"
-    r"|(?P<cause>Caused by|[Rr]oot [Cc]ause)"
-)
-_FRAME_LEAD = re.compile(r"(?:\bat\s+)?(?:[\w.@-]*/){0,2}\Z")
 _LINK = re.compile(r"(?<![\w$./\\-])((?:[\w$.-]*+[/\\])*[\w$]++)\.java\b(?:(?:#L?|:\[?|, line )(\d{1,7}))?")
 _URL = re.compile(r"\b(?:https?|ftp)://[^\s<>()\[\]|\"']+")
 _SECTIONS = (
@@ -31,24 +24,13 @@ _MARKUP = re.compile(
     r"|\{(?:code|noformat|quote|panel|color)[^{}\n]{0,200}\}|!\[[^\]\n]{0,200}\]|\[~[\w.@-]+\]"
     r"|![\w .-]{1,100}\.(?:png|jpe?g|gif)[^!\n]{0,50}!|_No response_|User-Agent:[^\n]{0,120}"
     r"|Created attachment \d+(?: \[details\])?|\bBuild (?:ID|Identifier):"
-    r"|^[ \t]*[-*] \[[ xX]\].*"
-    rf"|^[ \t]*(?:#+|h\d\.|\*+)?[ \t*]*(?:{_SECTIONS})[ \t*:?]*$|\b(?:{_SECTIONS}):",
+    r"|^[ \t]*+[-*] \[[ xX]\].*"
+    rf"|^[ \t]*+(?:#++|h\d\.)?[ \t*]*+(?:{_SECTIONS})[ \t*:?]*+$|\b(?:{_SECTIONS}):",
     re.MULTILINE | re.IGNORECASE,
 )
 _HEADING = re.compile(r"^[ \t]*(?:#{2,6} |h[1-6]\. ).*", re.MULTILINE)
 _CODE_NAME = re.compile(r"[a-z][A-Z]|`|\{\{")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_ESCAPED_FRAME = re.compile(r"(?:\\r)?\\n(?:\\t|\s+)(?=at )")
-
-
-class Frame(NamedTuple):
-    path: str
-    """How the file's path must end, without `.java`."""
-    method: str
-    line: int
-    """0 if unknown."""
-    trace: int
-    """Counts the traces and causes before this one."""
 
 
 class Link(NamedTuple):
@@ -72,8 +54,7 @@ def parse_report(text: str) -> Report:
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").strip()
     if not text:
         raise InputError("the report is empty")
-    text = _ESCAPED_FRAME.sub("\n", _TERMINAL_COLOUR.sub("", text))
-    frames, rest = _take_frames(text)
+    frames, rest = extract_frames(_TERMINAL_COLOUR.sub("", text))
     rest = rest[:MAX_PROSE]
     links = [Link(path.replace("\\", "/"), int(line or 0)) for path, line in _LINK.findall(rest) if path]
     title, _, body = _URL.sub(_linked_class, rest).strip().partition("\n")
@@ -87,30 +68,3 @@ def _linked_class(url: re.Match[str]) -> str:
     """What is left of an address: the class that it leads to, if any."""
     page = re.search(r"/([A-Z]\w+)\.(?:java|html)\b", url[0])
     return page[1] if page else " "
-
-
-def _take_frames(text: str) -> tuple[list[Frame], str]:
-    frames, rest = [], []
-    position = trace = 0
-    for match in _FRAME.finditer(text):
-        gap = text[position : match.start()]
-        if len(gap) > 5:
-            gap = gap[:-100] + _FRAME_LEAD.sub("", gap[-100:])
-        rest.append(gap if len(gap) > 5 else "")
-        position = match.end()
-        if match["cause"] or len(gap.strip()) > 25:
-            trace += 1
-        if not match["cause"]:
-            *package, owner = match["owner"][:-1].split(".")
-            path = "/".join([*package, match["file"] or owner.partition("$")[0]])
-            frames.append(
-                Frame(path, _written_method(owner, match["method"]), int(match["line"] or 0), trace)
-            )
-    return frames, "\n".join([*filter(None, rest), text[position:]])
-
-
-def _written_method(owner: str, method: str) -> str:
-    """The name in the source of a method that the compiler named."""
-    if method.startswith("lambda$"):
-        method = method.split("$")[1]
-    return owner.rpartition("$")[2] if method in ("<init>", "new") else method

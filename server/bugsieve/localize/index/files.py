@@ -55,7 +55,9 @@ class FileTable:
             if len(found) < 2:
                 break
             ending = "/" + "/".join(parts[-length:]) + ".java"
-            found = [file for file in found if f"/{self.paths[file]}".endswith(ending)] or found
+            if not (closer := [file for file in found if f"/{self.paths[file]}".endswith(ending)]):
+                break
+            found = closer
         return found
 
     def declaring(self, path: str) -> list[int]:

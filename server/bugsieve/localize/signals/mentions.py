@@ -8,8 +8,8 @@ import numpy as np
 from bugsieve.arrays import Floats, group_maxima, top_k_positive
 from bugsieve.localize.index.snapshot import Snapshot
 from bugsieve.localize.query import Query
-from bugsieve.localize.report import Frame
 from bugsieve.localize.signals import Signals
+from bugsieve.localize.stack_traces import Frame
 
 _MAX_FRAMES = 5000
 _FEW_MESSAGES = 100

@@ -17,7 +17,16 @@ KEYWORDS = frozenset(
     "true try void volatile while".split()
 )
 
-_local = threading.local()
+
+class _ThreadState(threading.local):
+    def __init__(self) -> None:
+        self.parser = Parser(JAVA)
+        self.parents: dict[Node, Node] = {}
+        """tree-sitter finds a parent by descending from the root, which is slow in a deep tree."""
+
+
+_local = _ThreadState()
+_MAX_CACHED_PARENTS = 20_000
 _UNDECODABLE = re.compile("[\udc80-\udcff]")
 _LONE_CR = re.compile(rb"\r(?!\n)")
 
@@ -39,10 +48,8 @@ def parsable(data: bytes) -> bytes:
 
 
 def parse(data: bytes) -> Tree:
-    if not hasattr(_local, "parser"):
-        _local.parser = Parser(JAVA)
-    parser: Parser = _local.parser
-    return parser.parse(data)
+    _local.parents.clear()  # a cached node keeps its whole tree in memory
+    return _local.parser.parse(data)
 
 
 @cache
@@ -68,7 +75,14 @@ def is_deeper_than(root: Node, levels: int) -> bool:
 
 
 def ancestors(node: Node) -> Iterator[Node]:
-    while (parent := node.parent) is not None:
+    """Yields the nodes around a node, innermost first."""
+    parents = _local.parents
+    if len(parents) > _MAX_CACHED_PARENTS:
+        parents.clear()
+    while True:
+        if (parent := parents.get(node)) is None and (parent := node.parent) is None:
+            return
+        parents[node] = parent
         yield parent
         node = parent
 

@@ -10,7 +10,7 @@ from bugsieve.java.parser import parse
 from bugsieve.java.syntax import as_spaces
 
 _HEADER = re.compile(
-    rb"^([ \t]*)(?!(?:new|return|throw|else|do|try|case|if|for|while|switch|catch)\b|synchronized\s*\()"
+    rb"^([ \t]*+)(?!(?:new|return|throw|else|do|try|case|if|for|while|switch|catch)\b|synchronized\s*\()"
     rb"(?![^(\n]*\b(?:record|class)\s)[\w<@][^(){};=\n]{0,300}\((?:[^(){};]|\([^();]{0,300}\)){0,2000}+\)"
     rb"\s*(?:throws[\w\s.,]{1,500})?\{",
     re.MULTILINE,

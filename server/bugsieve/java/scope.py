@@ -1,8 +1,10 @@
 """The names that a method can see in its own file, and the types that are evident from it."""
 
-from collections.abc import Iterator
-from functools import cached_property
-from typing import Literal, NamedTuple
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, partial
+from itertools import chain
+from typing import Literal, NamedTuple, TypeVar
 
 from tree_sitter import Node
 
@@ -28,6 +30,8 @@ _NOT_VALUES = frozenset(
     {"labeled_statement", "break_statement", "continue_statement", "inferred_parameters", "switch_label"}
     | {"scoped_identifier", "type_pattern", "record_pattern", "record_pattern_component"}
 )
+_SUPERTYPES = ("superclass", "super_interfaces", "extends_interfaces")
+_Value = TypeVar("_Value")
 _LITERALS = {
     **dict.fromkeys(("true", "false", "instanceof_expression"), "boolean"),
     **dict.fromkeys(("decimal_integer_literal", "hex_integer_literal", "octal_integer_literal"), "int"),
@@ -55,71 +59,113 @@ class Declared(NamedTuple):
         return parts(listed) if listed else []
 
 
+class _SymbolTable:
+    """Declarations in source order, with a lookup by name."""
+
+    def __init__(self, declarations: Iterable[Declared]) -> None:
+        self.declarations = list(declarations)
+        self.methods: dict[str, list[Declared]] = {}
+        self.variables: dict[str, list[Declared]] = {}
+        for declared in sorted(self.declarations, key=_innermost_first):
+            by_name = self.methods if declared.kind == "method" else self.variables
+            by_name.setdefault(declared.name, []).append(declared)
+
+    def variable(self, name: str, offset: int) -> Declared | None:
+        candidates = self.variables.get(name, ())
+        for place in range(bisect_left(candidates, -offset, key=lambda d: -d.start), len(candidates)):
+            if offset < candidates[place].end:
+                return candidates[place]
+        return None
+
+
 class Scope:
+    """What a method can see. Whatever all methods of a class share is worked out once for the file."""
+
     def __init__(self, method: Method) -> None:
         self.method = method
         self.source = method.source
 
+    def _shared(self, name: str, node: Node, compute: Callable[[], _Value]) -> _Value:
+        memo = self.source.memo
+        if (name, node.id) not in memo:
+            memo[name, node.id] = compute()
+        value: _Value = memo[name, node.id]
+        return value
+
+    @cached_property
+    def _ancestors(self) -> list[Node]:
+        return list(ancestors(self.method.node))
+
+    @cached_property
+    def _local_symbols(self) -> _SymbolTable:
+        around = [node for node in self._ancestors if node.type in _REGIONS and node.type != "class_body"]
+        if not around:
+            return _read_locals(self.source, self.method.node)
+        return self._shared("locals", around[-1], partial(_read_locals, self.source, around[-1]))
+
+    @cached_property
+    def _class_symbols(self) -> list[_SymbolTable]:
+        """The members of each class around the method, innermost first."""
+        bodies = (node for node in self._ancestors if node.type in CLASS_BODIES)
+        return [self._shared("members", body, partial(_read_class, self.source, body)) for body in bodies]
+
     @cached_property
     def variables(self) -> list[Declared]:
         """Parameters and locals, those of the methods and initializers around this one too."""
-        around = [n for n in ancestors(self.method.node) if n.type in _REGIONS and n.type != "class_body"]
-        nodes = find(around[-1] if around else self.method.node, *_DECLARING)
-        return [declared for node in nodes for declared in _variables(self.source, node)]
+        return self._local_symbols.declarations
 
     @cached_property
     def members(self) -> list[Declared]:
         """The fields and methods of the classes around the method, innermost class first."""
-        bodies = [node for node in ancestors(self.method.node) if node.type in CLASS_BODIES]
-        return [member for body in bodies for member in _members(self.source, body)]
+        if len(self._class_symbols) == 1:
+            return self._class_symbols[0].declarations
+        return list(chain.from_iterable(table.declarations for table in self._class_symbols))
 
     @cached_property
     def is_open(self) -> bool:
-        """Whether a supertype or a static import may bring in names that this file does not show."""
-        for node in ancestors(self.method.node):
-            if node.type in ("object_creation_expression", "enum_declaration", "ERROR"):
-                return True
-            if any(c.type in ("superclass", "super_interfaces", "extends_interfaces") for c in node.children):
-                return True
-        return any(line.startswith("importstatic") for line in self.imports)
+        """True if a supertype or a static import may bring in names that this file does not show."""
+        return any(self._shared("open", node, partial(self._inherits, node)) for node in self._ancestors)
+
+    def _inherits(self, node: Node) -> bool:
+        if node.type in ("object_creation_expression", "enum_declaration", "ERROR"):
+            return True
+        if node == self.source.root and any(line.startswith("importstatic") for line in self.imports):
+            return True
+        return any(part.type in _SUPERTYPES for part in node.children)
 
     @cached_property
     def imports(self) -> list[str]:
         """The package and import declarations, without their spaces."""
-        heads = (
-            n for n in self.source.root.children if n.type in ("import_declaration", "package_declaration")
-        )
-        return ["".join(self.source.text(node).split()) for node in heads]
+        return self._shared("imports", self.source.root, partial(_read_imports, self.source))
 
     @cached_property
-    def _named(self) -> dict[str, list[Declared]]:
-        named: dict[str, list[Declared]] = {}
-        for declared in sorted([*self.variables, *self.members], key=lambda d: (-d.start, d.end)):
-            named.setdefault(declared.name, []).append(declared)
-        return named
-
-    @cached_property
-    def _inner_bodies(self) -> list[Node]:
-        return find(self.method.body, "lambda_expression", "class_body")
+    def _inner_spans(self) -> list[tuple[int, int]]:
+        """The offsets of the outermost lambdas and classes in the body."""
+        spans: list[tuple[int, int]] = []
+        for node in find(self.method.body, "lambda_expression", "class_body"):
+            if not spans or spans[-1][1] <= node.start_byte:
+                spans.append((node.start_byte, node.end_byte))
+        return spans
 
     def owns(self, node: Node) -> bool:
-        """Whether a node of the body is outside its lambdas and classes."""
-        return not any(inner.start_byte < node.start_byte < inner.end_byte for inner in self._inner_bodies)
+        """Returns True if a node of the body is outside its lambdas and classes."""
+        earlier = bisect_left(self._inner_spans, (node.start_byte, 0))
+        return earlier == 0 or self._inner_spans[earlier - 1][1] <= node.start_byte
 
     def variable(self, name: str, offset: int) -> Declared | None:
-        """The local, parameter or field that a name means at an offset."""
-        return next(
-            (d for d in self._named.get(name, ()) if d.kind != "method" and d.start <= offset < d.end), None
-        )
+        """Returns the local, parameter or field that a name means at an offset."""
+        tables = (self._local_symbols, *self._class_symbols)
+        visible = [declared for table in tables if (declared := table.variable(name, offset))]
+        return min(visible, key=_innermost_first, default=None)
 
     def field(self, name: str) -> Declared | None:
-        """A field of the method's own class."""
-        body = next((node for node in ancestors(self.method.node) if node.type in CLASS_BODIES), None)
-        members = _members(self.source, body) if body else []
-        return next((d for d in members if d.kind == "field" and d.name == name), None)
+        """Returns the field of this name in the method's own class."""
+        fields = self._class_symbols[0].variables.get(name) if self._class_symbols else None
+        return fields[0] if fields else None
 
     def methods(self, name: str) -> list[Declared]:
-        return [declared for declared in self._named.get(name, ()) if declared.kind == "method"]
+        """Returns the methods of this name in the classes around the method, innermost class first."""
+        return [declared for table in self._class_symbols for declared in table.methods.get(name, ())]
 
     def resolve(self, node: Node) -> Declared | None:
         """The variable that `name` or `this.name` means."""
@@ -213,17 +259,29 @@ def _variables(source: Source, node: Node) -> Iterator[Declared]:
     own = node.type in ("enhanced_for_statement", "lambda_expression")
     region = node if own else next((n for n in ancestors(node) if n.type in _REGIONS), node)
     kind: Literal["parameter", "local"] = "parameter" if region.type in METHOD_KINDS else "local"
-    declared = type_name(source, written, node) + "[]" * spread
+    declared = type_name(source, written, node) + ("[]" if spread else "")
     for name in names:
         start = name.start_byte
         yield Declared(source.text(name), kind, declared, node, modifiers_of(holder), start, region.end_byte)
 
 
-def _members(source: Source, body: Node) -> list[Declared]:
-    if ("members", body.id) not in source.memo:
-        source.memo["members", body.id] = list(_read_members(source, body))
-    members: list[Declared] = source.memo["members", body.id]
-    return members
+def _innermost_first(declared: Declared) -> tuple[int, int]:
+    return -declared.start, declared.end
+
+
+def _read_imports(source: Source) -> list[str]:
+    heads = (n for n in source.root.children if n.type in ("import_declaration", "package_declaration"))
+    return ["".join(source.text(node).split()) for node in heads]
+
+
+def _read_locals(source: Source, region: Node) -> _SymbolTable:
+    found = (declared for node in find(region, *_DECLARING) for declared in _variables(source, node))
+    return _SymbolTable(declared for declared in found if declared.name)
+
+
+def _read_class(source: Source, body: Node) -> _SymbolTable:
+    """A half-typed declaration has no name yet, and is left out."""
+    return _SymbolTable(declared for declared in _read_members(source, body) if declared.name)
 
 
 def _read_members(source: Source, body: Node) -> Iterator[Declared]:
@@ -237,8 +295,10 @@ def _read_members(source: Source, body: Node) -> Iterator[Declared]:
             modifiers |= {"static", "final"}
         if node.type in ("field_declaration", "constant_declaration"):
             declarators = node.children_by_field_name("declarator")
+        elif node.type in ("method_declaration", "formal_parameter", "enum_constant"):
+            declarators = [node]
         else:
-            declarators = [node] * (node.type in ("method_declaration", "formal_parameter", "enum_constant"))
+            continue
         for declarator in declarators:
             name, declared = source.text(child(declarator, "name")), type_name(source, written, declarator)
             if node.type in ("method_declaration", "formal_parameter"):  # a record's component is both

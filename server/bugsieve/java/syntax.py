@@ -5,13 +5,13 @@ import re
 _BLANKED = re.compile(
     rb"(?<=\bimport)\s+module(?=\s+\w)"
     rb"|(?:(?<=\bcase)|(?<=[(,]))\s*\bfinal(?=\s[^;{}=]{1,200}->)"
-    rb"|(?<=[\w>\]])\s*(?:@[\w.]+\s*)+(?=\.\.\.)"
-    rb"|(?<=\b_)(?:\s*,\s*[\w.<>?]+\s+_\b)+(?=\s*(?:->|:|when\b))"
+    rb"|(?<=[\w>\]])\s*+(?:@[\w.]+\s*+){1,20}(?=\.\.\.)"
+    rb"|(?<=\b_)(?:\s*,\s*[\w.<>?]+\s+_\b){1,200}(?=\s*(?:->|:|when\b))"
 )
 _QUALIFIED_RECORD = re.compile(
     rb"(?:\bcase|\binstanceof|(?<=[(,]))\s*(?:\w+\.)+[A-Z]\w*\s*\((?=\s*(?:[)_]|[\w.<>\[\]?]+(?:\s+\w|\s*\()))"
 )
-_LATE_CONSTRUCTOR_CALL = re.compile(rb"([;}]\s*+(?://[^\n]*+\s*+){0,50}+)[st](?=(?:uper|his)\s*\()")
+_LATE_CONSTRUCTOR_CALL = re.compile(rb"([;}]\s*+(?://[^\n]{0,1000}+\s*+){0,50}+)[st](?=(?:uper|his)\s*\()")
 _NOT_NEWLINE = re.compile(rb"[^\n]")
 
 

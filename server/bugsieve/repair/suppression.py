@@ -11,7 +11,7 @@ _MARK = b'"bugsieve"'
 
 def _annotations(source: Source, declaration: Node) -> dict[str, Node]:
     listed = [part for part in declaration.children[:1] if part.type == "modifiers"]
-    found = (node for modifiers in listed for node in parts(modifiers))
+    found = (node for modifiers in listed for node in parts(modifiers) if not node.is_error)
     return {source.text(child(node, "name")).rpartition(".")[2]: node for node in found}
 
 

@@ -1,16 +1,17 @@
 """What a method and its class hold that a fix can be made from."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from bugsieve.java.diff import Hunk
 from bugsieve.java.features import Features
-from bugsieve.java.flow import BLOCKS, operator, statements
+from bugsieve.java.flow import BLOCKS, operator, statements, writes, written
 from bugsieve.java.parser import child, find, parts
 from bugsieve.java.scope import BOXES, Declared, modifiers_of, variable_uses
 from bugsieve.java.source import Method
@@ -48,6 +49,7 @@ _PARENTHESIZED_HEADERS = (
 )
 _NAME = re.compile(rb"[A-Za-z_]\w{2,}")
 _MAX_INGREDIENT_TOKENS, _MAX_DONORS, _MAX_DONOR_BYTES = 24, 4, 3000
+_TOKEN_BUDGET, _TOKEN_BUDGET_PER_SITE = 20_000, 10
 _FAR = 10_000
 
 
@@ -101,11 +103,12 @@ def _role(node: Node, parent: Node) -> tuple[str, int]:
         parent.type == "assignment_expression" and node == child(parent, "left")
     ):
         return "target", PRIMARY
-    if parent.type == "expression_statement" or node in parent.children_by_field_name("update"):
+    is_update = parent.type == "for_statement" and node in parent.children_by_field_name("update")
+    if parent.type == "expression_statement" or is_update:
         return "statement", 0
     if parent.type == "ternary_expression":
         return "", 1 + (node == child(parent, "condition"))
-    return "argument" * (parent.type == "argument_list"), _NODE_PRECEDENCE.get(parent.type, 0)
+    return "argument" if parent.type == "argument_list" else "", _NODE_PRECEDENCE.get(parent.type, 0)
 
 
 class IndexedMethod(Code):
@@ -142,7 +145,7 @@ class IndexedMethod(Code):
     @cached_property
     def sites(self) -> list[MutationSite]:
         body, found = self.method.body, []
-        for node in [*find(body, *_COMPOUND, *LITERALS), *variable_uses(body)]:
+        for node in [*self._within_budget(find(body, *_COMPOUND, *LITERALS)), *variable_uses(body)]:
             parent = node.parent
             if parent and not (
                 node.type == "parenthesized_expression" and parent.type in _PARENTHESIZED_HEADERS
@@ -150,6 +153,14 @@ class IndexedMethod(Code):
                 role, min_precedence = _role(node, parent)
                 found.append(MutationSite(node, *self.span(node), self.value(node), min_precedence, role))
         return sorted(found, key=lambda site: (site.start, -site.end))
+
+    def _within_budget(self, expressions: list[Node]) -> list[Node]:
+        """Leaves out the outer links of a very long chain, each of which would copy all tokens inside it."""
+        lengths = [end - start for start, end in map(self.span, expressions)]
+        budget, ascending = _TOKEN_BUDGET + _TOKEN_BUDGET_PER_SITE * len(lengths), sorted(lengths)
+        if (count := bisect_right(list(accumulate(ascending)), budget)) == len(lengths):
+            return expressions
+        return [node for node, length in zip(expressions, lengths, strict=True) if length < ascending[count]]
 
     @cached_property
     def blocks(self) -> list[tuple[Node, list[Node]]]:
@@ -187,16 +198,27 @@ class Ingredients(IndexedMethod):
     def targets(self) -> list[MutationSite]:
         return [site for site in self.sites if site.start in self.focus]
 
+    def in_focus(self, *kinds: str) -> list[Node]:
+        """Returns the nodes of these kinds that overlap the tokens that may be changed."""
+        spans = ((node, *self.span(node)) for node in find(self.method.body, *kinds))
+        return [node for node, start, end in spans if start < self.focus.stop and self.focus.start < end]
+
+    @cached_property
+    def assigned_names(self) -> set[str]:
+        return {self.text(written(node)) for node in writes(self.method.body)}
+
     def of_kind(self, *kinds: str) -> Iterator[MutationSite]:
         return (site for site in self.targets if site.node.type in kinds)
 
     def inside(self, start: int, end: int) -> list[MutationSite]:
-        return [site for site in self.sites if start <= site.start and site.end <= end]
+        """Returns the sites that lie between two tokens."""
+        first, last = (bisect_left(self.sites, place, key=lambda site: site.start) for place in (start, end))
+        return [site for site in self.sites[first:last] if site.end <= end]
 
     @cached_property
     def result(self) -> str:
-        written = self.method.node.child_by_field_name("type")
-        return "".join(self.tokens(written)).partition("<")[0] if written else "void"
+        result = self.method.node.child_by_field_name("type")
+        return "".join(self.tokens(result)).partition("<")[0] if result else "void"
 
     @cached_property
     def uses_braces(self) -> bool:
@@ -220,10 +242,10 @@ class Ingredients(IndexedMethod):
     @cached_property
     def usable_members(self) -> list[Declared]:
         """Those that the method names, then the likeliest others."""
-        is_static, order = "static" in modifiers_of(self.method.node), [*self.method.words, *self._likely]
-        named = set(order)
+        is_static = "static" in modifiers_of(self.method.node)
+        named = {word: place for place, word in enumerate(dict.fromkeys([*self.method.words, *self._likely]))}
         usable = (m for m in self.members if m.name in named and ("static" in m.modifiers or not is_static))
-        return sorted(usable, key=lambda member: order.index(member.name))
+        return sorted(usable, key=lambda member: named[member.name])
 
     def _from_donors(self, values: Iterable[Ingredient]) -> Iterator[Ingredient]:
         return (value._replace(place=_FAR) for value in values)

@@ -1,7 +1,6 @@
 """The JDK's most used methods, and the names that people mix up."""
 
 import re
-from functools import cache
 from typing import NamedTuple
 
 from bugsieve.java.features import PIECE
@@ -86,14 +85,20 @@ INTERCHANGEABLE_TYPES = [
 """Types that can often stand for each other."""
 
 
-@cache
-def signatures(owner: str) -> list[Signature]:
-    listed = next((text for owners, text in _TABLE.items() if owner in owners.split()), "")
-    return [
+_SIGNATURES = {
+    owner: [
         Signature(name, tuple(filter(None, parameters.split(","))), result)
         for names, parameters, result in _ENTRY.findall(listed)
         for name in names.split(",")
     ]
+    for owners, listed in _TABLE.items()
+    for owner in owners.split()
+}
+
+
+def signatures(owner: str) -> list[Signature]:
+    """Returns the known methods of a JDK class, given its simple name."""
+    return _SIGNATURES.get(owner, [])
 
 
 def counterparts(name: str) -> list[str]:

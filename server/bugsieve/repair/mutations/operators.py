@@ -108,7 +108,7 @@ def _unary(ingredients: Ingredients) -> Iterator[Mutation]:
 
 
 def _keywords(ingredients: Ingredients) -> Iterator[Mutation]:
-    for node in find(ingredients.method.body, "if_statement", "while_statement"):
+    for node in ingredients.in_focus("if_statement", "while_statement"):
         start, otherwise = ingredients.span(node)[0], node.child_by_field_name("alternative")
         if otherwise:
             place, then = ingredients.span(otherwise)[0], child(node, "consequence")

@@ -6,8 +6,8 @@ from itertools import islice
 from tree_sitter import Node
 
 from bugsieve.java.diff import Hunk
-from bugsieve.java.flow import completes, statements, writes, written
-from bugsieve.java.parser import child, find, parts
+from bugsieve.java.flow import completes, statements
+from bugsieve.java.parser import ancestors, child, find, parts
 from bugsieve.java.scope import NUMBERS
 from bugsieve.repair.mutations.calls import calls_seen
 from bugsieve.repair.mutations.conditions import exits
@@ -20,11 +20,12 @@ _JUMPS = ("break_statement", "continue_statement", "return_statement")
 
 
 def _inner_blocks(statement: Node) -> Iterator[Node]:
-    for part in parts(statement):
-        if part.type == "block":
+    waiting = parts(statement)[::-1]
+    while waiting:
+        if (part := waiting.pop()).type == "block":
             yield part
         elif part.type in ("catch_clause", "finally_clause", "if_statement"):
-            yield from _inner_blocks(part)
+            waiting += reversed(parts(part))
 
 
 def _removed(ingredients: Ingredients) -> Iterator[Mutation]:
@@ -40,7 +41,7 @@ def _removed(ingredients: Ingredients) -> Iterator[Mutation]:
             for body in dict.fromkeys(bodies):
                 first, after = ingredients.span(body)
                 braces = body.type == "block"
-                tail = [Hunk(after - braces, end, ())] * (after - braces < end)
+                tail = [Hunk(after - braces, end, ())] if after - braces < end else []
                 yield "unwrapped", (Hunk(start, first + braces, ()), *tail)
             if statement.type == "if_statement" and (
                 otherwise := statement.child_by_field_name("alternative")
@@ -55,8 +56,10 @@ def _removed(ingredients: Ingredients) -> Iterator[Mutation]:
 def _moved(ingredients: Ingredients) -> Iterator[Mutation]:
     for block, listed in ingredients.blocks:
         outer = block.parent if block != ingredients.method.body else None
-        while outer and outer.parent and outer.parent.type in ("if_statement", "try_statement"):
-            outer = outer.parent
+        for parent in ancestors(outer) if outer else ():
+            if parent.type not in ("if_statement", "try_statement"):
+                break
+            outer = parent
         for number, statement in enumerate(listed):
             (start, end), words = ingredients.span(statement), ingredients.tokens(statement)
             earlier, later = (
@@ -85,7 +88,6 @@ def _new_statements(
         if v.words[0] not in ("return", "throw", "break", "continue")
     )
     yield from (("borrowed statement", value.words) for value in islice(borrowed, _BORROWED))
-    changing = {ingredients.text(written(node)) for node in writes(ingredients.method.body)}
     for value in islice(filter(is_name, ingredients.values_at(place)), 2 * _ASSIGNED):
         name, declared = (
             value.words[0],
@@ -103,7 +105,11 @@ def _new_statements(
             yield "stored", ("this", ".", name, "=", name, ";")
         if declared and (
             "final" in declared.modifiers
-            or (declared.kind != "field" and name not in changing and value.type not in NUMBERS)
+            or (
+                declared.kind != "field"
+                and name not in ingredients.assigned_names
+                and value.type not in NUMBERS
+            )
         ):
             continue
         others = [
@@ -137,12 +143,13 @@ def _inserted(ingredients: Ingredients) -> Iterator[Mutation]:
     }
     for block, listed in ingredients.blocks:
         places = [ingredients.span(one)[0] for one in listed if one.type != "explicit_constructor_invocation"]
-        if completes(block) and (listed or block.type != "switch_block_statement_group"):
-            last = ingredients.span(block)[1] - (block.type != "switch_block_statement_group")
+        is_case, end = block.type == "switch_block_statement_group", ingredients.span(block)[1]
+        last = end if is_case else end - 1
+        if last in ingredients.focus and (listed or not is_case) and completes(block):
             places.append(last)
-            leaving = [("break", ";")] * (block.type == "switch_block_statement_group") + exits(
-                ingredients, block, last
-            )
+            leaving = exits(ingredients, block, last)
+            if is_case:
+                leaving.insert(0, ("break", ";"))
             yield from (
                 ("exit", (Hunk(last, last, words),)) for words in leaving if block != ingredients.method.body
             )
@@ -164,7 +171,7 @@ def _inserted(ingredients: Ingredients) -> Iterator[Mutation]:
 
 
 def _rewritten(ingredients: Ingredients) -> Iterator[Mutation]:
-    for node in find(ingredients.method.body, *_JUMPS):
+    for node in ingredients.in_focus(*_JUMPS):
         start, end = ingredients.span(node)
         for words in exits(ingredients, node, start):
             if words[0] != ingredients.method.words[start]:

@@ -17,6 +17,11 @@ _NUMERIC_OPERATORS = frozenset(
     {"-", "*", "/", "%", "<", "<=", ">", ">=", "<<", ">>", ">>>", "-=", "*=", "/="}
 )
 _CONDITIONAL = ("if_statement", "while_statement", "do_statement", "for_statement", "ternary_expression")
+_CHAINED = (
+    *("binary_expression", "unary_expression", "assignment_expression", "ternary_expression"),
+    *("method_invocation", "array_access"),
+)
+_MAX_RECURSION = 100
 _TYPE_ARGUMENT = re.compile(r"[<,]\s*(?:\? \w+ )?([\w\[\]]+)(?:<[^<>]*>)?")
 
 
@@ -36,6 +41,12 @@ class TypeInference:
 
     def type_of(self, node: Node) -> str:
         """Boxes count as their primitives."""
+        if node.id not in self._known and node.descendant_count > _MAX_RECURSION:
+            for inner in reversed(find(node, *_CHAINED)):  # inner first, or a long chain overflows the stack
+                self._infer(inner)
+        return self._infer(node)
+
+    def _infer(self, node: Node) -> str:
         if node.id not in self._known:
             found = self._declared(unwrap(node)) or self._types_from_usage.get(
                 self._scope.source.text(node), ""
@@ -76,15 +87,15 @@ class TypeInference:
         if evident := self._scope.type_of(node):
             return evident
         if node.type == "binary_expression":
-            both = [self.type_of(part) for part in parts(node)]
+            both = [self._infer(part) for part in parts(node)]
             unknown = "" if operator(node) == "+" and "" in both and not NUMBERS & set(both) else "int"
             return next((name for name in _WIDEST_FIRST if name in both), unknown)
         if node.type in ("unary_expression", "update_expression", "assignment_expression"):
-            return self.type_of(parts(node)[0])
+            return self._infer(parts(node)[0])
         if node.type == "ternary_expression":
-            return next((found for part in parts(node)[1:] if (found := self.type_of(part)) != "null"), "")
+            return next((found for part in parts(node)[1:] if (found := self._infer(part)) != "null"), "")
         if node.type == "array_access":
-            array = self.type_of(child(node, "array"))
+            array = self._infer(child(node, "array"))
             return array[:-2] if array.endswith("[]") else ""
         if node.type == "array_creation_expression":
             return type_name(self._scope.source, child(node, "type")) + "[]"
@@ -101,7 +112,7 @@ class TypeInference:
             declared, given = self._scope.resolve(receiver), parts(child(call, "arguments"))
             known = [self.substitute(one.result, declared) for one in listed if one.name == name]
             if known == [""] and given and self.owner(receiver) == "Math":
-                return self.type_of(given[0])
+                return self._infer(given[0])
         return (
             known[0]
             if known

@@ -68,7 +68,7 @@ def _nearby_literals(word: str) -> list[str]:
     if word[0] == '"' and not word.startswith('"""'):
         text = word[1:-1]
         return [f'"{other}"' for other in (f"{text} ", f" {text}", text.strip(), text.replace("%d", "%s"))]
-    suffix = word[-1] * word[-1].isalpha()
+    suffix = word[-1] if word[-1].isalpha() else ""
     return [near + suffix for near in ("0.0", "1.0", "2.0", "0.5") if word[0].isdigit() and "." in word]
 
 
@@ -225,11 +225,13 @@ def _types(ingredients: Ingredients) -> Iterator[Mutation]:
                 if o != words[place]
             }
             yield from (("type", (Hunk(place, place + 1, (other,)),)) for other in others)
-    named = [token for token in ingredients.method.tokens if token.kind == "type_identifier"]
-    for node in find(ingredients.method.body, "type_identifier"):
+    named = dict.fromkeys(t.text for t in ingredients.method.tokens if t.kind == "type_identifier")
+    for node in ingredients.in_focus("type_identifier"):
         name = ingredients.text(node)
         alike = (
-            t.text for t in named if t.text != name and PIECE.findall(t.text)[-1:] == PIECE.findall(name)[-1:]
+            other
+            for other in named
+            if other != name and PIECE.findall(other)[-1:] == PIECE.findall(name)[-1:]
         )
         for other in dict.fromkeys([*alike, *filter(None, [BOXES.get(name)])]):
             yield "seen type", (ingredients.replace(node, other),)

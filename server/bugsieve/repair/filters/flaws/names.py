@@ -10,6 +10,7 @@ from bugsieve.java.parser import child, find, parts
 from bugsieve.java.scope import Declared, Scope, modifiers_of, variable_uses
 
 _OBJECT_METHODS = frozenset("clone equals finalize getClass hashCode notify notifyAll toString wait".split())
+_PATTERNS = ("instanceof_expression", "type_pattern", "record_pattern_component")
 _PACKAGE_ROOTS = frozenset({"java", "javax", "org", "com"})
 _LIBRARY = {
     "java.util": "ArrayList Arrays Collection Collections Comparator Date HashMap HashSet Iterator "
@@ -39,7 +40,9 @@ def _is_static(scope: Scope, place: Node) -> bool:
 
 
 def _variables(scope: Scope) -> Iterator[str]:
-    own = {variable.name for variable in scope.variables}
+    own: dict[str, list[Declared]] = {}
+    for variable in scope.variables:
+        own.setdefault(variable.name, []).append(variable)
     for node in variable_uses(scope.method.body):
         name, declared = scope.source.text(node), scope.resolve(node)
         if declared is None:
@@ -54,21 +57,25 @@ def _variables(scope: Scope) -> Iterator[str]:
             yield f"`{name}` is not static"
         elif (
             declared.node.type == "variable_declarator"
-            and declared in scope.variables
             and node.start_byte < declared.node.end_byte
+            and declared in own.get(name, ())
         ):
             yield f"`{name}` is used in its own declaration"
-    for variable in scope.variables:
-        if any(_shadows(variable, other) for other in scope.variables):
-            yield f"`{variable.name}` is declared twice"
+    for variable in _redeclared(scope.variables):
+        yield f"`{variable.name}` is declared twice"
     for node in find(scope.method.body, "field_access"):
         if child(node, "object").type == "this" and not scope.is_open and scope.resolve(node) is None:
             yield f"the class has no field `{scope.source.text(child(node, 'field'))}`"
 
 
-def _shadows(inner: Declared, outer: Declared) -> bool:
-    matched = outer.node.type in ("instanceof_expression", "type_pattern", "record_pattern_component")
-    return inner.name == outer.name and outer.start < inner.start < outer.end and not matched
+def _redeclared(variables: list[Declared]) -> Iterator[Declared]:
+    """Yields the variables that are declared where another of their name is in scope."""
+    scope_ends: dict[str, int] = {}
+    for variable in sorted(variables, key=lambda variable: variable.start):
+        if variable.start < (end := scope_ends.get(variable.name, 0)):
+            yield variable
+        if variable.node.type not in _PATTERNS:  # a pattern variable's scope follows the control flow
+            scope_ends[variable.name] = max(end, variable.end)
 
 
 def _calls(scope: Scope) -> Iterator[str]:
@@ -90,9 +97,9 @@ def _calls(scope: Scope) -> Iterator[str]:
 
 def _imports(scope: Scope) -> Iterator[str]:
     """A file without a package or imports is a fragment, whose imports cannot be seen."""
-    words = scope.method.words
-    for before, name in itertools.pairwise(words):
-        if name in _PACKAGES and before != "." and scope.imports:
+    pairs = itertools.pairwise(scope.method.words)
+    for name in dict.fromkeys(name for before, name in pairs if name in _PACKAGES and before != "."):
+        if scope.imports:
             endings = (f".{name};", f"{_PACKAGES[name]}.*;", f"package{_PACKAGES[name]};")
             if not any(line.endswith(endings) for line in scope.imports):
                 yield f"`{name}` is not imported"

@@ -14,6 +14,7 @@ from bugsieve.repair.mutations.generate import mutations
 
 GRAPH = "prior.onnx"
 MAX_CANDIDATES = 20_000
+_BATCH = 8192
 
 
 @cache
@@ -26,7 +27,9 @@ def _ranked(method: Method, hint: range | None, wide: bool) -> list[Candidate]:
     features = describe(method)
     if not (found := mutations(method, features, hint, wide)):
         return []
-    logits: Floats = _prior()(rows=MutationFeatures(features).rows(found))[0]
+    rows = MutationFeatures(features).rows(found)
+    batches = np.split(rows, range(_BATCH, len(rows), _BATCH))  # a long method's would take 400 MB at once
+    logits: Floats = np.concatenate([_prior()(rows=batch)[0] for batch in batches])
     chances = np.exp(logits - logits.max())
     merged: dict[object, Candidate] = {}
     for (_, hunks), chance in zip(found, (chances / chances.sum()).tolist(), strict=True):

@@ -1,4 +1,4 @@
-"""What a method and its class hold that a fix can be made from."""
+"""Fix ingredients: the expressions and statements of a method and its class that a mutation can reuse."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -20,11 +20,11 @@ from bugsieve.repair.rules.rule import Code
 
 Words = tuple[str, ...]
 Mutation = tuple[str, tuple[Hunk, ...]]
-"""Its kind, and what it changes."""
+"""The name of the mutation operator, and its edits."""
 
 _LEVELS = "? || && | ^ & ==,!= <,<=,>,>=,instanceof <<,>>,>>> +,- *,/,%".split()
 PRECEDENCE = {op: level for level, ops in enumerate(_LEVELS, 1) for op in ops.split(",")}
-"""How tightly each operator holds its operands."""
+"""Each binary operator's precedence. A higher one binds more tightly."""
 UNARY, PRIMARY = len(_LEVELS) + 1, len(_LEVELS) + 2
 LITERALS = (
     *("decimal_integer_literal", "hex_integer_literal", "decimal_floating_point_literal"),
@@ -50,6 +50,8 @@ _PARENTHESIZED_HEADERS = (
 _NAME = re.compile(rb"[A-Za-z_]\w{2,}")
 _MAX_INGREDIENT_TOKENS, _MAX_DONORS, _MAX_DONOR_BYTES = 24, 4, 3000
 _TOKEN_BUDGET, _TOKEN_BUDGET_PER_SITE = 20_000, 10
+_NEIGHBOURHOOD = 16
+"""Places within one stretch of so many tokens share their list of nearest ingredients."""
 _FAR = 10_000
 
 
@@ -63,19 +65,19 @@ class Ingredient(NamedTuple):
     place: int = _FAR
 
     def parenthesized(self, least: int) -> Words:
-        """In parentheses, if the operator beside it binds more tightly."""
+        """Returns the tokens, in parentheses if their precedence is below `least`."""
         return self.words if self.precedence >= least else ("(", *self.words, ")")
 
 
 class MutationSite(NamedTuple):
-    """An expression of the method."""
+    """An expression of the method that can be mutated."""
 
     node: Node
     start: int
     end: int
     value: Ingredient
     min_precedence: int
-    """How tightly its replacement must bind."""
+    """A replacement of lower precedence needs parentheses here."""
     role: str
     """`receiver`, `target` of an assignment, `statement`, `argument`, or nothing."""
 
@@ -192,6 +194,10 @@ class Ingredients(IndexedMethod):
         super().__init__(method)
         self.focus = focus
         self._likely = features.words[features.length :]
+        self._visible: dict[int, frozenset[str]] = {}
+        self._name_sets: dict[frozenset[str], frozenset[str]] = {}
+        """One copy of each distinct result of `visible`."""
+        self._names_at: dict[tuple[frozenset[str], int, str], list[Ingredient]] = {}
         self._values_at: dict[tuple[frozenset[str], int], list[Ingredient]] = {}
 
     @cached_property
@@ -228,7 +234,7 @@ class Ingredients(IndexedMethod):
 
     @cached_property
     def donors(self) -> list[IndexedMethod]:
-        """The methods of the class that share the most names with this one."""
+        """The donor methods: those of the class that share the most names with this one."""
         own, home = set(_NAME.findall(self.method.data)), self.method.node.parent
 
         def similarity(other: Method) -> float:
@@ -241,7 +247,7 @@ class Ingredients(IndexedMethod):
 
     @cached_property
     def usable_members(self) -> list[Declared]:
-        """Those that the method names, then the likeliest others."""
+        """The members that the method uses, then the likeliest others."""
         is_static = "static" in modifiers_of(self.method.node)
         named = {word: place for place, word in enumerate(dict.fromkeys([*self.method.words, *self._likely]))}
         usable = (m for m in self.members if m.name in named and ("static" in m.modifiers or not is_static))
@@ -280,14 +286,19 @@ class Ingredients(IndexedMethod):
         ]
 
     def visible(self, place: int) -> frozenset[str]:
-        """The parameters and locals that have their values at a token."""
-        offset = self.method.tokens[place].start
-        return frozenset(
-            v.name
+        """Returns the parameters and locals that are in scope and initialized at a token."""
+        if place not in self._visible:
+            offset = self.method.tokens[place].start
+            names = frozenset(name for name, start, end in self._lifetimes if start <= offset < end)
+            self._visible[place] = self._name_sets.setdefault(names, names)
+        return self._visible[place]
+
+    @cached_property
+    def _lifetimes(self) -> list[tuple[str, int, int]]:
+        return [
+            (v.name, v.node.end_byte if v.node.type == "variable_declarator" else v.start + 1, v.end)
             for v in self.variables
-            if v.start < offset < v.end
-            and (v.node.type != "variable_declarator" or v.node.end_byte <= offset)
-        )
+        ]
 
     def _nearest(self, values: list[Ingredient], place: int, visible: frozenset[str]) -> list[Ingredient]:
         usable = sorted(
@@ -296,19 +307,24 @@ class Ingredients(IndexedMethod):
         return distinct(usable, len(usable))
 
     def values_at(self, place: int) -> list[Ingredient]:
-        """The expressions that can be written at a token, nearest first."""
-        key = self.visible(place), place // 16
+        """Returns the expressions that can be written at a token, nearest first."""
+        key = self.visible(place), place // _NEIGHBOURHOOD
         if key not in self._values_at:
-            self._values_at[key] = self._nearest(self._values, 16 * key[1] + 8, key[0])
+            self._values_at[key] = self._nearest(
+                self._values, _NEIGHBOURHOOD * key[1] + _NEIGHBOURHOOD // 2, key[0]
+            )
         return self._values_at[key]
 
     def statements_at(self, place: int) -> list[Ingredient]:
         return self._nearest(self._statements, place, self.visible(place))
 
     def names_at(self, place: int, wanted: str, most: int) -> list[Ingredient]:
-        """The variables that suit a type. Those that surely do come first."""
-        names = (v for v in self.values_at(place) if is_name(v) and is_compatible(v.type, wanted))
-        return sorted(names, key=lambda value: bool(wanted) and not value.type)[:most]
+        """Returns variables compatible with a type, those of a known type first."""
+        key = self.visible(place), place // _NEIGHBOURHOOD, wanted
+        if key not in self._names_at:
+            names = (v for v in self.values_at(place) if is_name(v) and is_compatible(v.type, wanted))
+            self._names_at[key] = sorted(names, key=lambda value: bool(wanted) and not value.type)
+        return self._names_at[key][:most]
 
     def arguments(self, call: Node) -> list[Node]:
         return parts(child(call, "arguments"))

@@ -1,4 +1,4 @@
-"""The difference between two token sequences, as few and whole hunks."""
+"""Diffs and patches token sequences."""
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -8,7 +8,7 @@ _BOUNDARIES = (";", "{", "}")
 
 
 class Hunk(NamedTuple):
-    """Puts `words` in place of the tokens from `start` up to `end`."""
+    """An edit that replaces the tokens from `start` up to `end` with `words`."""
 
     start: int
     end: int
@@ -23,13 +23,13 @@ def patch(old: Sequence[str], hunks: Sequence[Hunk]) -> tuple[str, ...]:
 
 
 def shared_start(first: Sequence[object], second: Sequence[object]) -> int:
-    """How many items both start with."""
+    """Returns the length of the common prefix."""
     length = min(len(first), len(second))
     return next((place for place in range(length) if first[place] != second[place]), length)
 
 
 def diff(old: Sequence[str], new: Sequence[str], gap: int = 0) -> list[Hunk]:
-    """Hunks with at most `gap` tokens between them become one."""
+    """Returns the hunks that turn `old` into `new`. Those at most `gap` tokens apart are merged."""
     head = shared_start(old, new)
     tail = shared_start(old[head:][::-1], new[head:][::-1])
     before, after = old[head : len(old) - tail], new[head : len(new) - tail]

@@ -1,4 +1,4 @@
-"""A method as the learners see it: a row of facts for each token, and for each name that it could use."""
+"""The learners' input features: a row for each token of a method, and for each member that it could use."""
 
 import re
 from collections import Counter
@@ -27,19 +27,20 @@ _CONSTANT, _TYPE, _CALL, _OTHER_NAME, _STRING, _NUMBER = range(5, 11)
 
 class Features(NamedTuple):
     words: list[str]
-    """The method's tokens, and after them the members of its class, most alike first."""
+    """The method's tokens, and then the members of its class, the most similar first."""
     length: int
-    """How many of the words are the method's."""
+    """How many of `words` are the method's tokens."""
     body: int
-    """The place of the opening brace."""
+    """The index of the body's opening brace."""
     table: Ints
-    """For each word: its first and last piece, its declared type, what it is and how often used, its role."""
+    """A row for each word: first and last subtoken, declared type, kind with use count, and AST role."""
     nodes: Ints
-    """The syntax tree's inner nodes, depth first: the place of the node's first token, and its kind."""
+    """A row for each inner AST node, in preorder: the index of its first token, and its kind."""
 
 
 @lru_cache(1)  # each learner in turn asks for the same method
 def describe(method: Method) -> Features:
+    """Extracts a method's features."""
     scope = Scope(method)
     tokens, roles, nodes = _walk(method.node)
     words = list(method.words)
@@ -55,15 +56,7 @@ def describe(method: Method) -> Features:
                 declared = scope.field(word)
             elif not member:
                 declared = scope.variable(word, token.start_byte)
-            kind = (
-                _CALL
-                if called
-                else _CONSTANT
-                if word.isupper()
-                else _TYPE
-                if word[0].isupper()
-                else _OTHER_NAME
-            )
+            kind = _CALL if called else _kind_by_case(word)
         elif token.type == "type_identifier":
             kind = _TYPE
         elif token.type.endswith("_literal"):
@@ -76,6 +69,12 @@ def describe(method: Method) -> Features:
     body = next(place for place, token in enumerate(tokens) if token.start_byte == method.body.start_byte)
     table, tree = np.array(rows, np.int16), np.array(nodes, np.int32).reshape(-1, 2)
     return Features(words + [member.name for member in members], len(words), body, table, tree)
+
+
+def _kind_by_case(name: str) -> int:
+    if name.isupper():
+        return _CONSTANT
+    return _TYPE if name[0].isupper() else _OTHER_NAME
 
 
 def _walk(root: Node) -> tuple[list[Node], list[int], list[tuple[int, int]]]:
@@ -93,7 +92,7 @@ def _walk(root: Node) -> tuple[list[Node], list[int], list[tuple[int, int]]]:
     return tokens, roles, nodes
 
 
-@lru_cache(1 << 16)
+@lru_cache(maxsize=65_536)
 def _subtoken_ids(word: str) -> tuple[int, ...]:
     return tuple(1 + crc32(piece.lower().encode()) % (PIECES - 1) for piece in PIECE.findall(word[:80]))
 
@@ -110,7 +109,7 @@ def _row(word: str, kind: int, declared: Declared | None, uses: int) -> tuple[in
 
 
 def _likely_members(scope: Scope, uses: Counter[str], own_name: str) -> list[Declared]:
-    """Those that share rare pieces with the method's names come first, and fields before methods."""
+    """Returns the unused members that share the most rare subtokens with the method. Fields get a bonus."""
     members = {member.name: member for member in reversed(scope.members) if member.name != "serialVersionUID"}
     frequency = Counter(piece for name in members for piece in set(_subtoken_ids(name)))
     used = {piece for word in uses for piece in _subtoken_ids(word)}

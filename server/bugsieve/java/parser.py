@@ -1,4 +1,4 @@
-"""Bytes to a tree-sitter tree, and small helpers for walking one."""
+"""Parses Java with tree-sitter, and has small helpers for walking the tree."""
 
 import re
 import threading
@@ -32,7 +32,7 @@ _LONE_CR = re.compile(rb"\r(?!\n)")
 
 
 def decode(data: bytes) -> str:
-    """Text that `encode` turns back into the same bytes, whatever their encoding."""
+    """Decodes bytes losslessly: `encode` gives the same bytes back, whatever their encoding."""
     return data.decode("utf-8", "surrogateescape")
 
 
@@ -41,7 +41,7 @@ def encode(text: str) -> bytes:
 
 
 def parsable(data: bytes) -> bytes:
-    """A copy with the same offsets that the grammar can read: it knows only UTF-8, LF and CRLF."""
+    """Returns a copy with the same offsets that tree-sitter can read: it knows only UTF-8, LF and CRLF."""
     if not data.isascii():
         data = _UNDECODABLE.sub("_", decode(data)).encode()
     return _LONE_CR.sub(b"\n", data) if b"\r" in data else data
@@ -58,13 +58,17 @@ def _query(kinds: tuple[str, ...]) -> Query:
 
 
 def find(root: Node, *kinds: str) -> list[Node]:
-    """The nodes of these kinds at or below `root`, in source order, outer before inner."""
+    """Returns the nodes of these kinds at or below `root`, in source order, outer before inner."""
     found = QueryCursor(_query(kinds)).captures(root).get("node", [])
     return sorted(found, key=lambda node: (node.start_byte, -node.end_byte))
 
 
 def is_deeper_than(root: Node, levels: int) -> bool:
-    """It enters only the few nodes that are large enough, so it may miss as many levels again."""
+    """Returns True if the tree is deeper than `levels`, by a quick estimate.
+
+    It enters only nodes with more than `levels` descendants, so it may pass a tree that is up to twice as
+    deep.
+    """
     large = [root]
     for _ in range(levels):
         if not (
@@ -88,19 +92,19 @@ def ancestors(node: Node) -> Iterator[Node]:
 
 
 def parts(node: Node) -> list[Node]:
-    """The named children, without comments."""
+    """Returns the named children, without comments."""
     return [child for child in node.named_children if child.type not in COMMENTS]
 
 
 def child(node: Node, field: str) -> Node:
-    """A field that the grammar guarantees in a node without errors."""
+    """Returns a field that the grammar guarantees in a node without errors."""
     found = node.child_by_field_name(field)
     assert found is not None, f"{node.type} has no {field}"
     return found
 
 
 def leaves(root: Node) -> Iterator[Node]:
-    """The tokens below `root`. A string literal is one token, and comments are none."""
+    """Yields the tokens below `root`. A string literal is one token, and comments are skipped."""
     stack = [root]
     while stack:
         node = stack.pop()

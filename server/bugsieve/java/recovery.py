@@ -18,7 +18,7 @@ _HEADER = re.compile(
 
 
 def blank_broken_bodies(data: bytes) -> tuple[bytes, set[int]]:
-    """A copy with the same offsets and lines, and the offset of each `{` whose body was emptied."""
+    """Returns a copy with unparsable method bodies blanked, and the offset of each one's `{`."""
     result = bytearray(data)
     blanked: set[int] = set()
     position = 0
@@ -36,7 +36,7 @@ def blank_broken_bodies(data: bytes) -> tuple[bytes, set[int]]:
 
 
 def _end_of_body(data: bytes, start: int, indent: int) -> int:
-    """Past the brace under the header or, if that is missing, at the next line that is as far left."""
+    """Returns the offset after the body's closing brace, or of the next line indented like its header."""
     outdented = re.compile(rb"\n([ \t]{0,%d})(?!//)(\S)" % indent).search(data, start)
     if outdented is None:
         return len(data)

@@ -1,4 +1,4 @@
-"""The names that a method can see in its own file, and the types that are evident from it."""
+"""Name resolution within one file: the declarations that a method can see, and the types that they show."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
@@ -43,15 +43,17 @@ _LITERALS = {
 
 
 class Declared(NamedTuple):
+    """The declaration of a variable, parameter, field or method."""
+
     name: str
     kind: Literal["local", "parameter", "field", "method"]
     type: str
-    """Without type arguments, such as `List` or `int[]`; empty if not written. A method's is its result."""
+    """The erased type, such as `List` or `int[]`, or empty if not written. A method's is its return type."""
     node: Node
     modifiers: frozenset[str]
     start: int
     end: int
-    """It is visible between these offsets."""
+    """The name is in scope from the byte offset `start` up to `end`."""
 
     @property
     def parameters(self) -> list[Node]:
@@ -168,7 +170,7 @@ class Scope:
         return [declared for table in self._class_symbols for declared in table.methods.get(name, ())]
 
     def resolve(self, node: Node) -> Declared | None:
-        """The variable that `name` or `this.name` means."""
+        """Returns the declaration of the variable that `name` or `this.name` refers to."""
         if node.type == "identifier":
             return self.variable(self.source.text(node), node.start_byte)
         if node.type == "field_access" and child(node, "object").type == "this":
@@ -176,13 +178,13 @@ class Scope:
         return None
 
     def written_type(self, declared: Declared) -> str:
-        """With its type arguments."""
+        """Returns a declaration's type as written, with its type arguments."""
         holder = declared.node.parent if declared.node.type == "variable_declarator" else declared.node
         written = holder.child_by_field_name("type") if holder else None
         return self.source.text(written) if written else ""
 
     def type_of(self, node: Node) -> str:
-        """An expression's type, or nothing if this file does not make it evident."""
+        """Returns an expression's type, or an empty string if this file does not show it."""
         node = unwrap(node)
         if kind := _LITERALS.get(node.type):
             suffix = self.source.text(node)[-1].lower()
@@ -203,13 +205,14 @@ class Scope:
 
 
 def unwrap(node: Node) -> Node:
+    """Returns the expression inside any parentheses."""
     while node.type == "parenthesized_expression":
         node = parts(node)[0]
     return node
 
 
 def variable_uses(region: Node) -> Iterator[Node]:
-    """The identifiers that stand for a value, or for the class before a dot."""
+    """Yields the identifiers that refer to a value, or to the class before a dot."""
     for node in find(region, "identifier"):
         parent = node.parent
         assert parent
@@ -227,6 +230,7 @@ def modifiers_of(node: Node) -> frozenset[str]:
 
 
 def type_name(source: Source, written: Node | None, declarator: Node | None = None) -> str:
+    """Returns a type's simple name without type arguments, with `[]` for each dimension; empty for `var`."""
     text = source.text(written) if written else ""
     dimensions = declarator.child_by_field_name("dimensions") if declarator else None
     depth = text.rpartition(">")[2].count("[") + (source.text(dimensions).count("[") if dimensions else 0)

@@ -1,4 +1,4 @@
-"""Valid Java, up to version 25, that the grammar rejects, in a form of the same length that it takes."""
+"""Rewrites new Java syntax, up to version 25, into text of the same length that the grammar accepts."""
 
 import re
 
@@ -16,12 +16,12 @@ _NOT_NEWLINE = re.compile(rb"[^\n]")
 
 
 def as_spaces(data: bytes) -> bytes:
-    """With the same offsets and lines."""
+    """Replaces everything but line breaks with spaces, so that offsets and lines stay."""
     return _NOT_NEWLINE.sub(b" ", data)
 
 
 def without_new_syntax(data: bytes) -> bytes:
-    """Only the parser sees it: a token's text still comes from the file."""
+    """Returns the text for the parser. A token's text still comes from the original file."""
     data = _BLANKED.sub(lambda found: as_spaces(found[0]), data)
     data = _QUALIFIED_RECORD.sub(lambda found: found[0].replace(b".", b"_"), data)
     return _LATE_CONSTRUCTOR_CALL.sub(rb"\1_", data)

@@ -14,14 +14,14 @@ MAX_CONTEXT = 28
 MAX_INPUT = 320
 SLOTS = WINDOW + MAX_CONTEXT
 PAD, START, STOP, NEXT, UNKNOWN, END, CUT = range(7)
-"""`NEXT` parts two hunks. `END` follows a window that ends with its method, and `CUT` any other."""
+"""`NEXT` separates two hunks. `END` follows a method's last window, and `CUT` any other."""
 SPECIALS = 7
 COLUMNS = 7
-"""The id, the five columns of `Features.table`, and the place (0 for context)."""
+"""An input row holds the id, the five columns of `Features.table`, and the position (0 for context)."""
 
 
 class Vocabulary:
-    """Ids run through the specials, the kept words, the slots and the kinds of syntax node."""
+    """Assigns ids in this order: special tokens, known words, placeholder slots, kinds of AST node."""
 
     def __init__(self, words: Sequence[str]) -> None:
         self.words = list(words)
@@ -36,7 +36,7 @@ class Window(NamedTuple):
     end: int
     rows: Ints
     places: Ints
-    """The row of each of the window's tokens, and of the mark after them."""
+    """The row of each of the window's tokens, and of the end mark after them."""
     slots: dict[str, int]
     vocabulary: Vocabulary
 
@@ -49,13 +49,13 @@ class Window(NamedTuple):
 
 
 def spans(length: int) -> list[tuple[int, int]]:
-    """Windows that overlap by half at least, and cover a method of this many tokens."""
+    """Returns the token ranges of windows that cover a method, and overlap by at least half."""
     last = max(length - WINDOW, 0)
     return [(start, min(start + WINDOW, length)) for start in [*range(0, last, WINDOW // 2), last]]
 
 
 def cut(features: Features, start: int, end: int, vocabulary: Vocabulary, tree: bool) -> Window:
-    """With `tree`, the syntax nodes stand before their first tokens: the depth-first order of the AST."""
+    """Encodes one window. With `tree`, each AST node comes before its first token, which gives a preorder."""
     chosen = [*range(start, end), *_context(features, start, end)]
     slots: dict[str, int] = {}
     ids = [
@@ -80,7 +80,7 @@ def cut(features: Features, start: int, end: int, vocabulary: Vocabulary, tree: 
 
 
 def _context(features: Features, start: int, end: int) -> list[int]:
-    """One place for each name that the window lacks: the signature's, the nearest, then the class's."""
+    """Returns the indices of names outside the window: the signature's, the nearest, then the class's."""
     seen = set(features.words[start:end])
     kinds = (features.table[:, 3] // 4).tolist()
     before = [place for place in range(start - 1, features.body, -1) if kinds[place] in (1, 3)]

@@ -40,6 +40,8 @@ _FIRST_PASS = {
 
 
 class Evidence:
+    """The ranking features for one report against one snapshot of a project."""
+
     def __init__(self, snapshot: Snapshot, query: Query) -> None:
         self.snapshot, self.query = snapshot, query
         self.history = HistorySignals(snapshot, query)
@@ -51,11 +53,11 @@ class Evidence:
             | self.history.signals
             | snapshot.memoize(_static_signals)
         )
-        """The signals that are cheap enough to have for all files."""
+        """The signals that are cheap enough to compute for every file."""
 
     @cached_property
     def first_pass(self) -> Floats:
-        """A rough score for all files, which picks the shortlist and orders the rest."""
+        """A hand-weighted score for every file, which picks the shortlist and orders the other files."""
         weights = np.array([*_FIRST_PASS.values()]) * self.history.signal_weights([*_FIRST_PASS])
         weighted = (
             w * scale_by_max(self.file_signals[name]) for name, w in zip(_FIRST_PASS, weights, strict=True)
@@ -65,6 +67,7 @@ class Evidence:
 
     @cached_property
     def candidates(self) -> Ints:
+        """The shortlist: the files that the learned ranker scores, best first by `first_pass`."""
         return top_k(self.first_pass, SHORTLIST)
 
     def methods_of(self, files: Ints) -> MethodSignals:
@@ -76,7 +79,7 @@ class Evidence:
 
     @cached_property
     def signals(self) -> Signals:
-        """Every signal, for the candidates."""
+        """Every signal, with one value for each candidate."""
         signals = {name: values[self.candidates] for name, values in self.file_signals.items()}
         named = signals["class.first"] * np.minimum(signals["class.length"] / 12, 1)
         mentioned = named + signals["trace.depth_in_cause"]

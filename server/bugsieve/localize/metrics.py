@@ -11,10 +11,10 @@ from bugsieve.localize.evidence import Evidence
 
 
 class FixRanks(NamedTuple):
-    """Where a ranking put the files that one fix changed."""
+    """The ranks that a ranking gave to the files that one fix changed."""
 
     ranks: list[int]
-    """From 1, ascending. A file that was not ranked has none."""
+    """Ascending, from 1. A fixed file that was not ranked is missing here, but counts in `fixed_count`."""
     fixed_count: int
 
 
@@ -27,7 +27,7 @@ def fix_ranks(order: Ints, paths: Sequence[str], fixed: Collection[str]) -> FixR
 
 
 def bm25_order(evidence: Evidence) -> Ints:
-    """Plain BM25 of the report's words, the baseline."""
+    """Returns all files ranked by plain BM25 on the report's words, which is the baseline."""
     scores = evidence.text.words.bm25(evidence.query.words.counts)
     return top_k(scores, len(scores))
 

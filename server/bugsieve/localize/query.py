@@ -1,4 +1,4 @@
-"""A report as weighted terms."""
+"""Turns a report into a query: its terms, weighted for each part of the report."""
 
 import re
 from dataclasses import dataclass
@@ -37,12 +37,12 @@ class QueryTerms:
     ids: Ints
     title: Floats
     opening: Floats
-    """The title and the first sentences."""
+    """The weights in the title and the first sentences."""
     prose: Floats
-    """Repeats count less and less, so that a log cannot drown the rest."""
+    """The weights in the whole text. They saturate, so that a repetitive log cannot drown the rest."""
     trace: Floats
     counts: Floats
-    """How often each stands in the prose and the frames."""
+    """The raw frequency of each term in the prose and the stack frames."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Query:
 
     @property
     def informative(self) -> Flags:
-        """For each word, whether it says more than that something is wrong."""
+        """A mask over `words`: False for generic words such as "error" and "crash"."""
         return ~np.isin(self.words.ids, _GENERIC_WORDS)
 
 

@@ -1,4 +1,4 @@
-"""Puts each cause of a file's rank into plain words."""
+"""Explains a file's rank to the user: one sentence for each cause that raised its score."""
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -14,7 +14,7 @@ from bugsieve.localize.signals.methods import MethodSignals
 
 MAX_REASONS = 5
 _TEXT_CAUSES, _MAX_TEXT_CAUSES = ("text", "method", "name", "folder"), 2
-"""These causes say much the same, and would crowd out the others."""
+"""These causes all say that words match, and would crowd out the others."""
 _RELATIONS = {
     "tie.uses": "uses another suspect",
     "tie.used_by": "used by another suspect",
@@ -28,24 +28,20 @@ def format_age(seconds: float) -> str:
     days = max(int(seconds // DAY), 0)
     if days < 2:
         return "yesterday" if days else "today"
-    return (
-        f"{days} days ago"
-        if days < 60
-        else f"{days // 30} months ago"
-        if days < 730
-        else f"{days // 365} years ago"
-    )
+    if days < 60:
+        return f"{days} days ago"
+    return f"{days // 30} months ago" if days < 730 else f"{days // 365} years ago"
 
 
 class Reasons:
-    """For the files of `methods`. `now` is the time that ages count back from."""
+    """Explains the files that `methods` covers. Ages count back from the time `now`."""
 
     def __init__(self, evidence: Evidence, methods: MethodSignals, now: float) -> None:
         self._evidence, self._methods, self._now = evidence, methods, now
         self._snapshot, self._history = evidence.snapshot, evidence.snapshot.history
         self._explainers: dict[str, Callable[[int], str]] = {
             "trace": self._trace,
-            "link": lambda file: "the report names this file" * self._has("link.given", file),
+            "link": lambda file: "the report names this file" if self._has("link.given", file) else "",
             "class": self._class,
             "message": self._message,
             "defines": self._defines,
@@ -64,6 +60,7 @@ class Reasons:
         }
 
     def explain(self, file: int, causes: Iterable[str]) -> list[str]:
+        """Returns a sentence for each of the strongest causes, and at least one."""
         reasons: list[str] = []
         text_reasons = 0
         for cause in causes:
@@ -93,7 +90,7 @@ class Reasons:
         signals = self._evidence.file_signals
         if signals["message.bundled"][file] > signals["message.literal"][file]:
             return "uses a resource bundle's message that the report echoes"
-        return "holds a string that the report echoes" * self._has("message.literal", file)
+        return "holds a string that the report echoes" if self._has("message.literal", file) else ""
 
     def _best_method(self, file: int, *scores: str) -> str:
         place = self._methods.place_of(file)
@@ -154,19 +151,17 @@ class Reasons:
     def _often(self, file: int) -> str:
         commits, _ = self._history.commits_of(np.array([file]))
         fixes = int(self._history.fixes[commits].sum())
-        return (
-            f"fixed {fixes} times before"
-            if fixes > 1
-            else f"changed {len(commits)} times before" * (len(commits) > 1)
-        )
+        if fixes > 1:
+            return f"fixed {fixes} times before"
+        return f"changed {len(commits)} times before" if len(commits) > 1 else ""
 
     def _relation(self, file: int) -> str:
         signals, place = self._evidence.signals, self._methods.place_of(file)
         shares = {
-            reasons: max(
+            reason: max(
                 signals[name][place] / (signals[name].max() + 1e-9)
                 for name in (f"{relation}_likely", f"{relation}_named")
             )
-            for relation, reasons in _RELATIONS.items()
+            for relation, reason in _RELATIONS.items()
         }
         return max(shares, key=shares.__getitem__) if any(shares.values()) else ""

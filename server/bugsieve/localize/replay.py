@@ -25,7 +25,7 @@ def _fixed_files(commit: Commit) -> set[str]:
 
 
 def recent_fixes(index: Index, count: int) -> list[Commit]:
-    """Oldest first."""
+    """Returns the newest `count` bug-fix commits, oldest first."""
     head = index.git.resolve("HEAD")
     commits = read_commits(index.git, head) if head else ()
     usable = (c for c in commits if c.is_fix and _fixed_files(c) and len(c.message.split()) >= _MIN_WORDS)

@@ -1,4 +1,4 @@
-"""Reads what people paste: the title, the prose without boilerplate, stack frames and links."""
+"""Parses a pasted bug report into its title, prose without boilerplate, stack frames and links."""
 
 import re
 from dataclasses import dataclass
@@ -65,6 +65,6 @@ def parse_report(text: str) -> Report:
 
 
 def _linked_class(url: re.Match[str]) -> str:
-    """What is left of an address: the class that it leads to, if any."""
+    """Returns the name of the class that a URL leads to, or a space if it leads to none."""
     page = re.search(r"/([A-Z]\w+)\.(?:java|html)\b", url[0])
     return page[1] if page else " "

@@ -30,14 +30,14 @@ class SuspectMethod:
     name: str
     line: int
     score: float
-    """Its share of its file's score."""
+    """The probability that the fix changes this method: its share of its file's score."""
 
 
 @dataclass(frozen=True)
 class Suspect:
     path: str
     score: float
-    """Its share of the suspicion, which sums to 1 over all files."""
+    """The probability that the fix is in this file. It sums to 1 over all files."""
     reasons: list[str]
     methods: list[SuspectMethod]
 
@@ -78,7 +78,7 @@ class Ranking:
         self._order = top_k(self._scores, len(self._scores))
 
     def _put_code_before_its_tests(self) -> None:
-        """A test that outranks its subject trades scores with it, unless the report is about the test."""
+        """Swaps scores so that no test outranks its class, unless the report is about the test."""
         files, signals, scores = self.evidence.snapshot.files, self.evidence.file_signals, self._scores
         places = {file: place for place, file in enumerate(self._shortlist.files.tolist())}
         for test, place in places.items():
@@ -89,7 +89,7 @@ class Ranking:
                     scores[[subject, place]] = scores[[place, subject]]
 
     def order(self, count: int) -> Ints:
-        """The best files, best first."""
+        """Returns the numbers of the `count` best files, best first."""
         return self._shortlist.order(self._order, count)
 
     @cached_property
@@ -98,7 +98,7 @@ class Ranking:
         return probabilities / float(probabilities.sum())
 
     def suspects(self, count: int, now: float) -> Suspects:
-        """`now` is the time that the reasons count ages from."""
+        """Returns the best files with their reasons and methods. Ages count back from the time `now`."""
         evidence, files = self.evidence, self.order(count)
         explained = top_causes(self._shortlist, self._order[:count])
         shortlisted = files[: len(explained)]
@@ -119,9 +119,9 @@ class Ranking:
             Suspect(paths[file], 0.0, reasons.explain(file, ()), []) for file in files[len(found) :].tolist()
         ]
         weak = is_weak(evidence, self.order(3))
-        return Suspects(
-            found, weak, [] if weak else self._similar(), [WEAK_MATCH] * weak + evidence.snapshot.notes
-        )
+        if weak:
+            return Suspects(found, weak, [], [WEAK_MATCH, *evidence.snapshot.notes])
+        return Suspects(found, weak, self._similar(), list(evidence.snapshot.notes))
 
     def _methods(self, methods: MethodSignals, file: int, share: float) -> list[SuspectMethod]:
         place = methods.place_of(file)

@@ -1,4 +1,4 @@
-"""Tells when nothing in a report points anywhere."""
+"""Detects a report that is too vague to point at any file."""
 
 import numpy as np
 
@@ -10,9 +10,10 @@ _STRONG_OVERLAP, _MIN_OVERLAP, _MIN_SHARE = 2.0, 0.5, 0.4
 
 
 def is_weak(evidence: Evidence, top_files: Ints) -> bool:
-    """Whether none of the best files is pointed at, or has the report's telling words in its text or commits.
+    """Returns True if the report names none of the top files, and shares few informative words with them.
 
-    Words count by their rarity, in units of a word that only one file has.
+    A file's words are those of its code and of its commit messages. Each counts by its IDF, in units of a
+    word that only one file has.
     """
     signals = evidence.file_signals
     named = (signals["class.in_prose"] > 0) & (signals["class.length"] > 5)

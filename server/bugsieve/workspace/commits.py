@@ -52,7 +52,7 @@ class Commit(NamedTuple):
 
     @property
     def is_housekeeping(self) -> bool:
-        """A revert, or a sweep over many files or over layout, licences or comments."""
+        """True for a revert, or a commit over many files or about layout, licences or comments."""
         return len(self.changes) > SWEEP_FILES or bool(_HOUSEKEEPING.search(self.subject.lower()))
 
     @property
@@ -65,7 +65,7 @@ class Commit(NamedTuple):
 
 
 def read_commits(repository: Repository, tip: str, known: Iterable[str] = ()) -> Iterator[Commit]:
-    """The ancestors of `tip`, newest first, without those of the `known` commits."""
+    """Yields `tip` and its ancestors, newest first, leaving out `known` commits and their ancestors."""
     revisions = "".join([f"{tip}\n", *(f"^{commit}\n" for commit in known)])
     # A partial clone lacks the contents that inexact renames are found by.
     renames = "-M100%" if repository.is_partial() else "-M"

@@ -1,4 +1,4 @@
-"""The one way to run git: read-only, offline, and deaf to programs named in a repository's config."""
+"""Runs every git command: read-only, offline, and without programs that a repository's config names."""
 
 import os
 import subprocess
@@ -11,6 +11,8 @@ from typing import IO
 
 # Without this, importing GitPython raises where git is missing.
 os.environ["GIT_PYTHON_REFRESH"] = "quiet"
+IN_COMMIT_HOOK = "GIT_INDEX_FILE" in os.environ
+"""True if `git commit` or `git merge` started this process, through a hook."""
 # Inside a git hook these would point every command at the hook's repository.
 for _name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"):
     os.environ.pop(_name, None)
@@ -32,12 +34,12 @@ _ENVIRONMENT = {
 
 
 class GitError(InputError):
-    """Git is missing or refused."""
+    """Git is not installed, or a git command failed."""
 
 
 @contextmanager
 def stream(folder: Path, *args: str, stdin: bytes = b"") -> Iterator[IO[bytes]]:
-    """The output of a running command, to be read to its end. An exception stops the command."""
+    """Runs a git command and yields its output, which must be read to the end. An exception kills it."""
     try:
         handle = Git().execute(
             ["git", "-C", str(folder), *_OPTIONS, *args],
@@ -87,6 +89,7 @@ class Repository:
 
     @classmethod
     def holding(cls, folder: Path) -> "Repository":
+        """Returns the repository that contains the folder."""
         arguments = ("--git-common-dir", "--is-inside-work-tree", "--show-cdup")
         common, inside, *up = os.fsdecode(run(folder, "rev-parse", *arguments)).split("\n")
         git_folder = (folder / common).resolve()
@@ -95,7 +98,7 @@ class Repository:
         return cls(git_folder, git_folder, bare=True)
 
     def resolve(self, revision: str) -> str | None:
-        """The id of the commit that a revision names."""
+        """Returns the id of the commit that a revision names, or None if there is none."""
         try:
             arguments = ("--verify", "--quiet", "--end-of-options", revision + "^{commit}")
             commit = run(self.root, "rev-parse", *arguments).decode().strip()
@@ -104,7 +107,7 @@ class Repository:
         return commit if commit.isalnum() else None  # "^HEAD" verifies too
 
     def shallow_boundary(self) -> bytes:
-        """The commits at which a shallow clone's history stops; empty in a full clone."""
+        """Returns the commits at which a shallow clone's history stops; empty in a full clone."""
         path = self.common / "shallow"
         return path.read_bytes() if path.exists() else b""
 
@@ -112,13 +115,13 @@ class Repository:
         return any((self.common / "objects" / "pack").glob("*.promisor"))
 
     def packed_bytes(self) -> int:
-        """A measure of the history's size that costs nothing."""
+        """Returns the size of the pack files, as a quick estimate of the history's size."""
         with suppress(OSError):  # git may be repacking
             return sum(path.stat().st_size for path in (self.common / "objects" / "pack").glob("*.pack"))
         return 0
 
     def blobs(self, ids: Sequence[str]) -> Iterator[bytes | None]:
-        """The content of each blob, or None for one that the clone lacks."""
+        """Yields the content of each blob, or None for one that the clone lacks."""
         if not ids:
             return
         requests = "".join(f"{blob}\n" for blob in ids).encode()

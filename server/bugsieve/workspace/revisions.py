@@ -1,4 +1,4 @@
-"""What files held at an earlier revision."""
+"""Reads files as they were at an earlier revision."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,7 +10,7 @@ from bugsieve.workspace.trees import CommitTree
 
 
 def _merge_base(repository: Repository, revision: str) -> str:
-    """What others have committed to the revision since the branch left it is no change of ours."""
+    """Returns the commit at which HEAD left the revision, so that others' later commits do not count."""
     if (commit := repository.resolve(revision)) is None:
         raise InputError(f"unknown revision: {revision}")
     with suppress(GitError):
@@ -19,7 +19,7 @@ def _merge_base(repository: Repository, revision: str) -> str:
 
 
 def earlier_contents(repository: Repository, revision: str, paths: Sequence[Path]) -> list[bytes]:
-    """Nothing for a new file. One that has moved is known by its name."""
+    """Returns each file's old content, empty for a new file. A moved file is matched by its name."""
     tree = CommitTree(repository, lambda path: path.endswith(".java"))
     tree.move(_merge_base(repository, revision))
     before = {repository.root / path: blob for path, blob in tree.blobs.items()}

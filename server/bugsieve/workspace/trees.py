@@ -12,7 +12,7 @@ _SUBMODULE = "160000"
 
 
 class CommitTree:
-    """The blob of each wanted file. It moves from commit to commit by their difference."""
+    """The blob id of each wanted file at one commit. Moving to another commit reads only their diff."""
 
     def __init__(self, repository: Repository, wanted: Callable[[str], bool]) -> None:
         self._root = repository.root
@@ -46,7 +46,7 @@ def _entries(folder: Path, *args: str) -> list[str]:
 
 
 def working_files(folder: Path, use_git: bool) -> list[str]:
-    """The paths below a folder that git does not ignore, those in submodules too."""
+    """Returns the paths below a folder that git does not ignore, those in submodules too."""
     if use_git:
         try:
             return _listed_files(folder)
@@ -82,7 +82,7 @@ def _walked_files(folder: Path) -> list[str]:
 
 
 def is_ignored(path: Path) -> bool:
-    """Whether the repository around a file or folder ignores it."""
+    """Returns True if the repository around a file or folder ignores it."""
     try:
         return bool(run(path.parent, "check-ignore", "-z", "--stdin", stdin=os.fsencode(f"./{path.name}\0")))
     except GitError:

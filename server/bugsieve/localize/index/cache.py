@@ -1,4 +1,4 @@
-"""A project's cache on disk. Whatever goes wrong with it costs time and nothing else."""
+"""A project's cache on disk, in SQLite. A damaged or unwritable cache only makes the next run slower."""
 
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from bugsieve.workspace.folders import cache_folder, name_for
 
 VERSION = 2
 """Raise it whenever a cached value would come out differently."""
-MAX_BYTES = 4 << 30
+MAX_BYTES = 4 * 1024**3
 _BATCH = 900
 _CORRUPTION_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
@@ -37,7 +37,7 @@ class Cache:
         self._unsaved[key] = value
 
     def save(self) -> None:
-        """Apart from `put`, so that an answer need not wait for the disk."""
+        """Writes what `put` has collected. It is separate so that an answer need not wait for the disk."""
         unsaved, self._unsaved = self._unsaved, {}
         if not unsaved:
             return

@@ -19,8 +19,8 @@ from bugsieve.workspace.commits import Commit, read_commits
 from bugsieve.workspace.git import GitError, Repository
 
 AwaitLog = Callable[[Callable[[], None]], CommitLog | None]
-"""Gives the log with the new commits, if there are any. It calls its argument while it waits."""
-_LARGE_BYTES = 20 << 20
+"""Waits for the new commits and returns the log, or None if none are new. Its argument reports progress."""
+_LARGE_BYTES = 20 * 1024**2
 
 
 def _new_commits(repository: Repository, tip: str, known: list[str], stop: Event) -> list[Commit]:
@@ -41,7 +41,7 @@ def _from_process(process: "subprocess.Popen[bytes]") -> CommitColumns:
 
 @contextmanager
 def read_in_background(log: CommitLog, repository: Repository | None, tip: str | None) -> Iterator[AwaitLog]:
-    """The whole history of a large project is worth a process of its own. Otherwise a thread serves."""
+    """Starts reading the commits that the log lacks: in a thread, or in a process for a large history."""
     if repository is None or tip is None or tip in log.rows:
         yield lambda _: None
         return

@@ -1,4 +1,4 @@
-"""Every commit read so far, in columns. It only grows, and may hold commits of any branch or age."""
+"""Every commit read so far, stored by column. The log only grows, and may hold any branch's commits."""
 
 import os
 import re
@@ -18,7 +18,7 @@ _URL = re.compile(rb"https?://\S+")
 
 
 def issue_term(key: bytes) -> int:
-    """`#12`, `gh-12` and `/issues/12` are one key."""
+    """Returns the term of an issue key. `#12`, `gh-12` and `/issues/12` give the same one."""
     return key_term(b"issue " + re.sub(rb"(?i)^(?:#|gh-|/issues/)", b"", key))
 
 
@@ -36,15 +36,15 @@ class CommitColumns(msgspec.Struct):
 
     ids: list[str] = []
     parents: list[list[int]] = []
-    """Always earlier rows."""
+    """The rows of each commit's parents, which always come earlier."""
     depths: list[int] = []
     times: list[int] = []
     subjects: list[str] = []
     fixes: list[bool] = []
     terms: list[bytes] = []
-    """Of the message, packed."""
+    """The packed terms of each commit's message."""
     sizes: list[int] = []
-    """How many of `changed` are the commit's. Housekeeping has none."""
+    """How many items of `changed` belong to each commit; 0 for housekeeping."""
     changed: list[int] = []
     additions: list[int] = []
     """Flat pairs: the commit and the path."""
@@ -64,9 +64,9 @@ class CommitLog:
         return [commit for commit, row in self.rows.items() if row not in parents]
 
     def extend(self, commits: Iterable[Commit]) -> None:
-        """Adds commits whose parents are known, or among them, or beyond a shallow clone.
+        """Adds commits whose parents are in the log, among `commits`, or cut off by a shallow clone.
 
-        Each message is read as its commit arrives, so that git need not have finished.
+        Each message is tokenized as its commit arrives, while git is still running.
         """
         waiting, analyzed = {}, {}
         for commit in (one for one in commits if one.id not in self.rows):
@@ -120,7 +120,7 @@ class CommitLog:
         return CommitArrays(self.columns)
 
     def ancestors(self, tip: str) -> Ints:
-        """The rows of a commit and its ancestors, oldest first, in an order that no other row affects."""
+        """Returns the rows of a commit and its ancestors, oldest first. Other rows never affect the order."""
         parents = self.columns.parents
         reached = bytearray(len(parents))
         reached[self.rows[tip]] = 1
@@ -133,7 +133,7 @@ class CommitLog:
 
 
 class CommitArrays:
-    """The columns in the form that NumPy computes with."""
+    """`CommitColumns` as NumPy arrays."""
 
     def __init__(self, columns: CommitColumns) -> None:
         self.times: Ints = np.array(columns.times, np.int64)

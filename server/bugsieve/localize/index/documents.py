@@ -1,4 +1,4 @@
-"""What the index keeps of one file's content. Each result is bytes, as the cache stores it."""
+"""Turns a file's content into what the index stores for it, serialized as bytes for the cache."""
 
 import re
 from functools import lru_cache
@@ -36,7 +36,7 @@ def is_java(path: str) -> bool:
 
 
 def is_indexed(path: str) -> bool:
-    """Java files, and resource bundles in their default language or in English."""
+    """Returns True for Java files, and for resource bundles in their default language or in English."""
     if path.endswith(".properties"):
         return path.endswith("_en.properties") or not _TRANSLATION.search(path)
     return is_java(path)
@@ -47,7 +47,7 @@ def supertype_term(name: bytes) -> int:
 
 
 def java_bag(data: bytes) -> bytes:
-    """The terms of the code and its comments, the phrases of its literals, and its supertypes."""
+    """Returns a file's bag of terms: from its code, comments, string literals and supertypes."""
     if len(data) > MAX_SOURCE_BYTES:
         return b""
     if package := _PACKAGE.search(data, 0, 4000):
@@ -64,7 +64,7 @@ def java_bag(data: bytes) -> bytes:
 
 
 def bundle_entries(data: bytes) -> bytes:
-    """Triples of terms: a phrase of a message, and its key as a literal and as an identifier."""
+    """Returns packed triples of terms: a phrase of a message, and its key as a literal and as a name."""
     triples: list[int] = []
     for key, message in _ENTRY.findall(re.sub(rb"\\\r?\n", b" ", data[:MAX_SOURCE_BYTES])):
         uses = key_term(key), name_term(key)
@@ -74,14 +74,14 @@ def bundle_entries(data: bytes) -> bytes:
 
 
 class Outline(NamedTuple):
-    """The methods of a file."""
+    """The methods of one file, indexed for method-level ranking."""
 
     names: bytes
-    """With spaces between."""
+    """The methods' names, separated by spaces."""
     columns: Ints
-    """A row for each: the line of its name, its first and last lines, its name's term, its length."""
+    """A row for each method: the line of its name, its first and last lines, its name's term, its length."""
     entries: Ints
-    """Document 2n is the text of method n with its comment, and 2n + 1 its name."""
+    """Postings in which document 2n is the text of method n with its comment, and 2n + 1 its name."""
 
     def name(self, method: int) -> str:
         return self.names.split(b" ")[method].decode(errors="replace")

@@ -1,4 +1,4 @@
-"""What the paths of a project's Java files say: classes, packages and tests."""
+"""The project's Java files, with what their paths tell: class names, packages and which are tests."""
 
 from functools import lru_cache
 
@@ -11,17 +11,17 @@ from bugsieve.localize.index.postings import Postings
 from bugsieve.localize.index.terms import name_term, packed_terms
 
 PathFeatures = tuple[bool, bytes, bytes, int, int]
-"""Whether it is a test, the terms of its name and of its folder, and its terms as a name and a supertype."""
+"""True for a test; the terms of the name and of the folder; the name as one term; as a supertype's term."""
 
 
-@lru_cache(1 << 17)
+@lru_cache(maxsize=131_072)
 def path_features(path: str) -> PathFeatures:
     folder, _, name = path.removesuffix(".java").encode(errors="replace").rpartition(b"/")
     return is_test(path), packed_terms(name), packed_terms(folder), name_term(name), supertype_term(name)
 
 
 class FileTable:
-    """A file's number is its place among the sorted paths."""
+    """The Java files of a snapshot. A file's number is its index among the sorted paths."""
 
     def __init__(self, paths: list[str], features: list[PathFeatures]) -> None:
         self.paths = paths
@@ -36,17 +36,17 @@ class FileTable:
         self.folders: Ints = np.array([numbers.setdefault(folder, len(numbers)) for folder in folders])
         self.folder_words = Postings.of_texts(list(dict(zip(folders, folder_texts, strict=True)).values()))
         self.by_class_name: dict[str, list[int]] = {}
-        """The files of each class name, in lower case."""
+        """The numbers of the files with each class name, in lower case."""
         for number, name in enumerate(names):
             self.by_class_name.setdefault(name.lower(), []).append(number)
         self.name_groups: Ints = np.unique(self.name_terms, return_inverse=True)[1]
-        """The same number for files of the same name."""
+        """A group number for each file, which files of the same name share."""
         self.unique_names = {
             f"{names[same[0]]}.java": same[0] for same in self.by_class_name.values() if len(same) == 1
         }
 
     def with_path_suffix(self, path: str) -> list[int]:
-        """The files of that name that share the longest ending with a path that lacks `.java`."""
+        """Returns the files whose paths share the longest suffix with `path`, given without `.java`."""
         parts = path.split("/")
         found = [
             file for file in self.by_class_name.get(parts[-1].lower(), ()) if self.names[file] == parts[-1]
@@ -61,12 +61,12 @@ class FileTable:
         return found
 
     def declaring(self, path: str) -> list[int]:
-        """The files of a class in its package: `java/util/List` is not the project's `List`."""
+        """Returns the files that declare a qualified class: `java/util/List` is not the project's `List`."""
         return [
             file for file in self.with_path_suffix(path) if f"/{self.paths[file]}".endswith(f"/{path}.java")
         ]
 
     def classes_under_test(self, file: int) -> list[int]:
-        """The classes that a test is named after."""
+        """Returns the files of the class that a test is named after."""
         subject = subject_name(self.names[file]) if self.is_test[file] else ""
         return [other for other in self.by_class_name.get(subject.lower(), ()) if other != file]

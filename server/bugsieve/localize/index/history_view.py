@@ -1,4 +1,4 @@
-"""The history behind one commit, told about today's files. Nothing else in the log can show through."""
+"""The history up to one commit, mapped onto that commit's files. Later commits in the log never leak in."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -16,7 +16,7 @@ _ISSUE_TEXT = 1000
 
 
 class HistoryView:
-    """Commits are numbered from the oldest, and only those that changed Java code in earnest count."""
+    """Numbers commits from the oldest. Only those that changed Java code and are no housekeeping count."""
 
     def __init__(
         self, log: CommitLog, tip: str | None, files: FileTable, issues: Sequence[Issue] = ()
@@ -37,7 +37,7 @@ class HistoryView:
         current_file = _follow_renames(log, place, files)
         changed = current_file[arrays.changed.rows(self.rows)[0]]
         self.commits: Ints = row_ids(self.sizes)[changed >= 0]
-        """With `files`: each change to a file that still exists, oldest first."""
+        """Parallel to `files`: one entry for each change to a file that still exists, oldest first."""
         self.files: Ints = changed[changed >= 0]
         self._by_commit = Ragged(self.files, np.bincount(self.commits, minlength=len(self.rows)))
         by_file = np.sort(self.files << 32 | self.commits) & 0xFFFFFFFF
@@ -49,7 +49,7 @@ class HistoryView:
         """Days since each file was added, plus one; 0 if that is before the history starts."""
 
     def _read_messages(self, issues: Sequence[Issue]) -> Postings:
-        """A commit that names an imported issue is a fix, and the issue's text joins its message."""
+        """Indexes the commit messages. One that names an imported issue is a fix, and gains its text."""
         texts = list(map(self._log.columns.terms.__getitem__, self.rows.tolist()))
         messages = Postings.of_texts(texts)
         if not issues:
@@ -61,26 +61,26 @@ class HistoryView:
         return Postings.of_texts(texts)
 
     def commit(self, number: int) -> tuple[str, str, int]:
-        """Its id, subject and time."""
+        """Returns a commit's id, subject and time."""
         columns, row = self._log.columns, self.rows[number]
         return columns.ids[row], columns.subjects[row], columns.times[row]
 
     def numbers(self, commits: Sequence[str]) -> Ints:
-        """The number of each commit, or -1 if it is not among those that count."""
+        """Returns the number of each commit id, or -1 if it is not among those that count."""
         numbers = np.full(len(self._log.rows) + 1, -1)
         numbers[self.rows] = np.arange(len(self.rows))
         return numbers[[self._log.rows.get(commit, -1) for commit in commits]]
 
     def per_file(self, weights: Floats | Flags) -> Floats:
-        """For each file, the sum of its commits' weights."""
+        """Returns, for each file, the sum of the weights of the commits that changed it."""
         return group_sums(self.files, weights.take(self.commits), self._size)
 
     def changes_of(self, commits: Ints) -> tuple[Ints, Ints]:
-        """The files of these commits, and for each the place of its commit among them."""
+        """Returns the files that these commits changed, each with the index of its commit in `commits`."""
         return self._by_commit.rows(commits)
 
     def commits_of(self, files: Ints) -> tuple[Ints, Ints]:
-        """The commits of these files, and for each the place of its file among them."""
+        """Returns the commits that changed these files, each with the index of its file in `files`."""
         return self._by_file.rows(files)
 
     @cached_property
@@ -99,14 +99,17 @@ class HistoryView:
 
     @cached_property
     def messages_by_file(self) -> Postings:
-        """A document for each file: the words of its commits' messages."""
+        """An index with one document for each file: the words of its commits' messages."""
         words = self.messages.words
         files, places = self.changes_of(documents_of(words))
         return Postings(entries(terms_of(words).take(places), files), self._size)
 
 
 def _follow_renames(log: CommitLog, place: Ints, files: FileTable) -> Ints:
-    """For each path in the log the file that it has become, or -1. `place` is -1 off the ancestors."""
+    """Returns, for each path in the log, the number of the file that it has become, or -1.
+
+    `place` gives each commit's position among the ancestors, and is -1 for any other commit.
+    """
     count = len(log.columns.paths)
     current_file = np.full(count + 1, -1)
     current_file[[log.path_numbers.get(path, count) for path in files.paths]] = np.arange(len(files.paths))

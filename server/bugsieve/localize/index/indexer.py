@@ -26,17 +26,17 @@ from bugsieve.workspace.git import GitError, Repository
 from bugsieve.workspace.trees import CommitTree, is_ignored
 
 Reader = Callable[[list[str]], Iterator[bytes | None]]
-"""The contents of some paths."""
+"""Yields the content of each path, or None for one that cannot be read."""
 
 _MAX_DERIVED = 3000
 
 
 def _no_progress(step: str, done: int, total: int) -> None:
-    """Stands in when nobody listens."""
+    """The default progress callback, which does nothing."""
 
 
 class Index:
-    """For one thread at a time. `watch` makes later looks at the working tree quick."""
+    """A project's search index. Not thread-safe. With `watch`, an unchanged working tree is not rescanned."""
 
     def __init__(self, folder: Path, use_git: bool = True, watch: bool = False) -> None:
         if not folder.is_dir():
@@ -84,7 +84,7 @@ class Index:
         return self.repository
 
     def at(self, revision: str) -> Snapshot:
-        """A commit's files, with its ancestors and the issues that were filed by then."""
+        """Returns the snapshot of a commit: its files, its ancestors and the issues filed by then."""
         commit = revision if revision in self._log.rows else self.git.resolve(revision)
         if commit is None:
             raise InputError(f"unknown revision: {revision}")
@@ -96,7 +96,7 @@ class Index:
             )
 
     def now(self, buffers: Mapping[str, bytes] | None = None) -> Snapshot:
-        """The working tree, with unsaved buffers in place of their files."""
+        """Returns the snapshot of the working tree, with unsaved buffers in place of their files."""
         if self.repository and self.repository.bare:
             return self.at("HEAD")
         tree = self._working_tree
@@ -181,9 +181,9 @@ class Index:
         if not len(history.rows):
             why = "this is a shallow clone" if self._boundary else "no commit has changed a Java file yet"
             return [f"Ranked on text alone: {why}."]
-        return ["This is a shallow clone; `git fetch --unshallow` would improve the ranking."] * bool(
-            self._boundary
-        )
+        if self._boundary:
+            return ["This is a shallow clone; `git fetch --unshallow` would improve the ranking."]
+        return []
 
     def _summarize(
         self, paths: list[str], bundle_paths: list[str], blobs: dict[str, str], read: Reader
@@ -207,7 +207,7 @@ class Index:
         step: str,
         each: Callable[..., Iterator[bytes | None]] = map,
     ) -> dict[str, bytes]:
-        """The value of each key, from memory, the cache or its path's content, unless that is unreadable."""
+        """Returns each key's value from memory, the cache or its file. Unreadable files are left out."""
         found = {key: kept[key] for key in wanted if key in kept}
         found |= self._cache.get([key for key in wanted if key not in found])
         missing = [key for key in wanted if key not in found]
@@ -234,7 +234,7 @@ class Index:
         return read_in_background(self._log, self.repository, tip)
 
     def _files(self, paths: list[str]) -> FileTable:
-        """The traits of the last list of paths are in the cache."""
+        """Builds the file table. The features of the last list of paths come from the cache."""
         key, listed = f"paths {content_id(os.fsencode(self.root))}", content_id(os.fsencode("\0".join(paths)))
         stored = self._cache.get([key]).get(key)
         known, features = (

@@ -1,4 +1,4 @@
-"""An inverted index in one sorted array, and the textual scores that it gives."""
+"""An inverted index in one sorted array, with BM25, TF-IDF cosine and rVSM scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _FIRST_NAME = np.uint64(1 << KIND_SHIFT + 32)
 
 
 def entries(terms: Ints, documents: Ints | None = None) -> Ints:
-    """Sorted entries that count each term in its document. Without documents they are a bag."""
+    """Returns sorted entries with each term's count in each document, or in one bag without documents."""
     keys = terms.astype(np.uint64) << 32
     if documents is not None:
         keys |= documents.astype(np.uint64) << 8
@@ -32,7 +32,7 @@ def bag_of_terms(packed: bytes) -> bytes:
 
 
 def entries_of(texts: Sequence[bytes]) -> Ints:
-    """The entries of several documents, each given as packed terms."""
+    """Returns the entries of several documents, each given as packed terms."""
     return entries(unpack(b"".join(texts)), row_ids(_sizes(texts) // 4))
 
 
@@ -49,7 +49,7 @@ def counts_of(keys: Ints) -> Ints:
 
 
 def bm25_tf(counts: Ints, relative_lengths: Floats) -> Floats:
-    """BM25's credit for a term's count in a document."""
+    """Returns BM25's saturated, length-normalized term frequency."""
     tf: Floats = counts * (K1 + 1) / (counts + K1 * (1 - B + B * relative_lengths))
     return tf
 
@@ -59,7 +59,7 @@ def _sizes(parts: Sequence[bytes]) -> Ints:
 
 
 def _runs(values: Ints) -> tuple[Ints, Ints]:
-    """Where each run of equal values starts, and its length."""
+    """Returns where each run of equal values starts, and its length."""
     edges = np.ones(len(values) + 1, bool)
     np.not_equal(values[1:], values[:-1], out=edges[1:-1])
     bounds = np.flatnonzero(edges) if len(values) else np.zeros(1, np.intp)
@@ -73,7 +73,7 @@ class Postings:
         self.words = keys[: keys.searchsorted(_FIRST_NAME)]
         self._word_documents = documents_of(self.words)
         self.lengths = group_sums(self._word_documents, counts_of(self.words), size)
-        """In words: the other kinds of term repeat the same text."""
+        """Each document's length. Only words count, since the other kinds of term repeat the same text."""
         self.relative_lengths = self.lengths / max(self.lengths.sum() / max(size, 1), 1e-9)
 
     @classmethod
@@ -107,7 +107,7 @@ class Postings:
         return np.log1p((self.size - frequencies + 0.5) / (frequencies + 0.5))
 
     def posting_ranges(self, terms: Ints) -> tuple[Ints, Ints]:
-        """Where each term's entries start, and how many documents hold it."""
+        """Returns where each term's entries start, and its document frequency."""
         lowest = terms.astype(np.uint64) << 32
         starts = self.keys.searchsorted(lowest)
         return starts, self.keys.searchsorted(lowest | 0xFFFFFFFF) - starts
@@ -120,7 +120,7 @@ class Postings:
 
 @dataclass
 class Hits:
-    """The entries of some terms, term by term. Each `weights` has one value for each of those terms."""
+    """The postings of a query's terms, term by term. Every `weights` has one value for each query term."""
 
     postings: Postings
     frequencies: Ints
@@ -133,7 +133,7 @@ class Hits:
 
     @cached_property
     def terms(self) -> Ints:
-        """The place of each entry's term among those asked for."""
+        """For each entry, the index of its term in the query."""
         return row_ids(self.frequencies)
 
     @cached_property
@@ -145,19 +145,19 @@ class Hits:
         return _LOG_COUNT.take(self.counts)
 
     def total(self, weights: Floats, tf: Floats | Ints | float = 1.0) -> Floats:
-        """For each document, the weights of the terms that it holds."""
+        """Returns, for each document, the summed weights of the query terms that it contains."""
         return group_sums(self.documents, np.repeat(weights, self.frequencies) * tf, self.postings.size)
 
     def bm25(self, weights: Floats) -> Floats:
         return self.total(weights * self.idf, self._bm25_tf)
 
     def coverage(self, weights: Floats) -> Floats:
-        """The share of the terms' weight and rarity that each document holds."""
+        """Returns the share of the query's IDF-weighted terms that each document contains."""
         rarity = weights * self.idf * (self.frequencies > 0)
         return self.total(rarity / max(rarity.sum(), 1e-9))
 
     def cosine(self, counts: Floats) -> Floats:
-        """Between TF-IDF vectors of words, with logarithmic counts as in BugLocator."""
+        """Returns the cosine similarity of TF-IDF vectors, with logarithmic counts as in BugLocator."""
         idf = np.log(max(self.postings.size, 1) / np.maximum(self.frequencies, 1)) * (self.frequencies > 0)
         query = (np.log(np.maximum(counts, 1)) + (counts > 0)) * idf
         query /= np.sqrt(query @ query) + 1e-9

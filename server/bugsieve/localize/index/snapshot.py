@@ -34,13 +34,13 @@ class Snapshot:
     bundles: Bundles
     history: HistoryView
     per_file_cache: Callable[[str, Callable[[bytes], bytes], Sequence[int]], list[bytes]]
-    """A cached function of some files' contents, computed when first needed. The name is its key."""
+    """Applies a function to some files' contents, and caches each result under the given name."""
     notes: list[str] = field(default_factory=list)
-    """What the user should know about the ranking's basis."""
+    """Caveats for the user, such as missing history."""
     _kept: dict[object, object] = field(default_factory=dict)
 
     def memoize(self, compute: Callable[["Snapshot"], _Value]) -> _Value:
-        """A value that is the same for every report."""
+        """Computes a value that does not depend on the report, once for this snapshot."""
         if compute not in self._kept:
             self._kept[compute] = compute(self)
         return self._kept[compute]  # type: ignore[return-value]

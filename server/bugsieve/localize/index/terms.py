@@ -98,11 +98,16 @@ def _terms(identifier: bytes) -> bytes:
 
 
 def _edges_of(identifier: bytes) -> tuple[list[int], bytes, set[int]] | None:
-    """Its checksum if it may be two words, its first stem, and the checksums that a next word continues."""
+    """Returns what `prose_pairs` needs to know of an identifier, or None if it has no words.
+
+    That is: its checksum if it may be two words run together, its first stem, and the checksums of its last
+    word, which the next identifier's stem continues.
+    """
     if not (parts := _split(identifier)):
         return None
     first, last = _stems[parts[0]], parts[-1]
-    return [crc32(first)] * (len(parts) == 1 and len(last) > 5), first, {crc32(last), crc32(_stems[last])}
+    compound = [crc32(first)] if len(parts) == 1 and len(last) > 5 else []
+    return compound, first, {crc32(last), crc32(_stems[last])}
 
 
 _stems: _Memo[bytes] = _Memo(_stem)
@@ -112,7 +117,7 @@ _identifier_terms = _Memo(_terms)
 
 
 def packed_terms(text: bytes) -> bytes:
-    """The words, names and pairs of each identifier, in order, four bytes each."""
+    """Tokenizes a text: the words, names and pairs of each identifier, in order, four bytes each."""
     packed = b"".join(map(_identifier_terms.__getitem__, identifiers(text)))
     if not text.isascii():  # scripts without spaces or a stemmer are matched by pairs of letters
         runs = _OTHER_SCRIPT.findall(text.decode(errors="replace").lower())
@@ -121,19 +126,19 @@ def packed_terms(text: bytes) -> bytes:
 
 
 def words_of(text: bytes) -> Ints:
-    """Its words alone, in order."""
+    """Returns a text's terms of the kind WORD, in order."""
     terms = unpack(packed_terms(text))
     return terms[terms < 1 << KIND_SHIFT]
 
 
 def surface_forms(text: bytes) -> dict[int, str]:
-    """For each word's term, the way in which the text first spells it."""
+    """Maps each word's term to the way in which the text first spells it."""
     parts = [part for identifier in dict.fromkeys(identifiers(text)) for part in _split(identifier)]
     return {term(Kind.WORD, _stems[part]): part.decode() for part in reversed(parts) if _words[part]}
 
 
 def prose_pairs(text: bytes) -> bytes:
-    """The pairs that prose spells as two words, or as one."""
+    """Returns the bigrams of prose, so that "tool bar" and "toolbar" both match `ToolBar`."""
     edges = list(filter(None, map(_edges.__getitem__, identifiers(text))))
     checksums = [whole for edge in edges for whole in edge[0]]
     checksums += [crc32(after[1], start) for before, after in pairwise(edges) for start in before[2]]
@@ -141,7 +146,7 @@ def prose_pairs(text: bytes) -> bytes:
 
 
 def phrases(message: bytes) -> list[int]:
-    """Each run of three words, or of two that are not stop words."""
+    """Returns a message's trigrams, and its bigrams without stop words."""
     words = [word for word in identifiers(message.lower()) if not word.isdigit()]
     runs = [b" ".join(pair) for pair in pairwise(words) if STOP_WORDS.isdisjoint(pair)]
     runs += map(b" ".join, zip(words, words[1:], words[2:], strict=False))
@@ -149,7 +154,7 @@ def phrases(message: bytes) -> list[int]:
 
 
 def key_term(key: bytes) -> int:
-    """A key such as `http.timeout`, which counts as a whole."""
+    """Returns the single term of a key such as `http.timeout`."""
     return term(Kind.PHRASE, key.lower())
 
 

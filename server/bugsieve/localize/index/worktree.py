@@ -1,4 +1,4 @@
-"""Follows a working tree by its files' stamps, so that only what changed is read again."""
+"""Tracks a working tree by its files' times and sizes, so that only changed files are read again."""
 
 import os
 import stat
@@ -21,7 +21,7 @@ Stamp = tuple[int, int, int]
 
 
 def content_id(data: bytes) -> str:
-    """Git's name for the content, so that commits and the working tree share cache entries."""
+    """Returns git's blob id for the content, so that commits and the working tree share cache entries."""
     return sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
@@ -54,7 +54,7 @@ class WorkingTree:
             return None
 
     def is_current(self) -> bool:
-        """Whether nothing has changed since a `scan` that was asked to watch, new commits included."""
+        """Returns True if no file or commit has changed since the last `scan` with `watch`."""
         watched = self._watched
         return watched is not None and list(map(_stamp, watched)) == list(watched.values())
 
@@ -83,7 +83,7 @@ class WorkingTree:
         self._watched = watched if watch and all(stamp[1] < settled for stamp in watched.values()) else None
 
     def _folders(self) -> list[str]:
-        """Those whose stamps change when a file comes or goes, or when git moves a branch."""
+        """Returns the folders whose times change when a file is added or removed, or git moves a branch."""
         folders, tops, ignored = [], [self._root], set()
         if self._repository:
             common = self._repository.common

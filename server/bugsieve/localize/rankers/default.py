@@ -1,4 +1,4 @@
-"""The learned rankers. Each picks its candidates and signals, and scores rows of inputs."""
+"""The interface of a ranker, and the default ranker."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -15,17 +15,19 @@ FILES, METHODS = "files.onnx", "methods.onnx"
 
 
 class Shortlist(NamedTuple):
+    """A ranker's candidate files, with the model's inputs for each."""
+
     files: Ints
     signals: list[str]
     """The signal behind each column of the inputs."""
     inputs: Floats
     score: Callable[[Floats], Floats]
-    """Of each row alone."""
+    """Scores rows of inputs, each independently of the others."""
     rest: Floats
     """A score for every file, which orders those that were not shortlisted."""
 
     def order(self, places: Ints, count: int) -> Ints:
-        """The best files: the shortlisted at these places, and then the others."""
+        """Returns the best files: the shortlisted ones in the order of `places`, and then the others."""
         listed = self.files[places]
         if count <= len(listed):
             return listed[:count]
@@ -38,7 +40,7 @@ class Ranker(Protocol):
 
 
 def normalize_signals(table: Floats) -> Floats:
-    """Each signal's size, and then its share of the largest among the candidates."""
+    """Returns two inputs for each signal: its logarithm, and its share of the column's largest value."""
     return np.hstack([np.log1p(table), scale_by_max(table)], dtype=np.float32)
 
 
@@ -57,5 +59,5 @@ class DefaultRanker:
         return self._files(inputs=inputs)[0].ravel()
 
     def method_probabilities(self, inputs: Floats) -> Floats:
-        """That each method is changed, given that its file is."""
+        """Returns the probability that the fix changes each method, given that it changes its file."""
         return self._methods(inputs=inputs)[1][:, 1] if len(inputs) else np.zeros(0)

@@ -1,4 +1,4 @@
-"""SemirFL: two CNNs compare the meaning of a report and a file, beside rVSM and four facts of history."""
+"""SemirFL: two CNNs give a semantic score, which is fused with rVSM and four other signals."""
 
 import re
 from pathlib import Path
@@ -32,13 +32,13 @@ _DECLARATION = re.compile(rb"\b(?:class|interface|enum|public|protected|private|
 
 
 def report_terms(report: Report) -> Ints:
-    """Its first words, padded with 0."""
+    """Returns the terms of the report's first words, padded with 0."""
     words = words_of(report.prose[:2000].encode(errors="replace"))[:REPORT_WORDS]
     return np.pad(words, (0, REPORT_WORDS - len(words)))
 
 
 def statement_terms(data: bytes) -> bytes:
-    """A padded row of words for each statement. Of a long file the declarations are kept first."""
+    """Returns a padded row of word terms for each statement. A long file keeps its declarations first."""
     statements = [
         text
         for text in dict.fromkeys(map(bytes.strip, _STATEMENT_END.split(_NOT_CODE.sub(b"", data))))
@@ -53,7 +53,7 @@ def statement_terms(data: bytes) -> bytes:
 
 
 def word_ids(vocabulary: Ints, terms: Ints) -> Ints:
-    """Places in a sorted vocabulary whose first term is the padding. Unknown words share a few more."""
+    """Returns indices into a sorted vocabulary, whose first term is the padding. Unknown words are hashed."""
     places = np.minimum(vocabulary.searchsorted(terms), len(vocabulary) - 1)
     return np.where(vocabulary[places] == terms, places, len(vocabulary) + terms % UNKNOWN_WORDS).astype(
         np.int64
@@ -61,7 +61,7 @@ def word_ids(vocabulary: Ints, terms: Ints) -> Ints:
 
 
 def signal_inputs(evidence: Evidence) -> Floats:
-    """For every file."""
+    """Returns the normalized signals of every file."""
     table = np.column_stack([evidence.file_signals[name] for name in SIGNALS])
     return normalize_signals(table) * evidence.history.signal_weights(2 * SIGNALS)
 
@@ -83,7 +83,7 @@ class SemirFL:
         return self._source(ids=ids)[0].tobytes()
 
     def _semantic_scores(self, evidence: Evidence, files: Ints) -> Floats:
-        """The semantic score of some files."""
+        """Returns the CNNs' similarity between the report and each of these files."""
         stored = evidence.snapshot.per_file_cache(self._cache_name, self._vector, files.tolist())
         sources = np.frombuffer(b"".join(stored), np.float32).reshape(1, len(files), -1)
         report = self._report(ids=word_ids(self._vocabulary, report_terms(evidence.query.report))[None])[0]

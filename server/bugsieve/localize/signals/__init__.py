@@ -1,4 +1,4 @@
-"""The signals: each a number for every file, named `cause.detail` after the reason that it gives."""
+"""Ranking features, called signals: a number for every file, named `cause.detail` after the reason shown."""
 
 from typing import TypeAlias
 

@@ -1,4 +1,4 @@
-"""What earlier commits say: which files change and break, and which were changed for like reasons."""
+"""Signals from version history: how often and how lately a file changed, and for how similar a reason."""
 
 from collections.abc import Sequence
 
@@ -32,7 +32,7 @@ class HistorySignals:
         self._words, self._query = words, query
         self.cosine = words.cosine(query.words.opening)
         self.similarity = (scale_by_max(title) + scale_by_max(prose) + scale_by_max(self.cosine)) / 3
-        """Of each commit's message to the report."""
+        """The similarity of each commit's message to the report."""
         by_file = self.messages_by_file = history.messages_by_file.match(query.words.ids)
         spread = group_sums(by_file.terms, by_file.counts, len(by_file.frequencies)) + 3
         recency = snapshot.memoize(_recency)
@@ -58,7 +58,7 @@ class HistorySignals:
         }
 
     def signal_weights(self, signals: Sequence[str]) -> Floats | float:
-        """How far each signal counts. Among a few commits, some file is always the busiest or most alike."""
+        """Returns a weight for each signal. A short history counts for less, since it is mostly noise."""
         if (length := max(len(self._snapshot.history.rows), _FEW_COMMITS) / _ENOUGH_COMMITS) >= 1:
             return 1.0
         shared = self._words.total(self._query.informative.astype(np.float64)).max(initial=0)
@@ -72,9 +72,10 @@ class HistorySignals:
         )
 
     def reliability(self, in_code: Hits) -> Floats:
-        """For each word of the report: when a commit's message had it, how often the changed files did too.
+        """Returns, for each query word, how often a commit that used it changed files that contain it.
 
-        It is low for words that this project's people use about code, and high for those that name code.
+        It is low for words that this project's people use to talk about code, and high for those that name
+        code.
         """
         in_messages, size = self.messages_by_file, in_code.postings.size
         code_keys = np.append(in_code.terms * size + in_code.documents, np.iinfo(np.intp).max)
@@ -88,6 +89,7 @@ class HistorySignals:
         )
 
     def _votes(self, weights: Floats) -> Floats:
+        """Collaborative filtering: the most similar commits vote for the files that they changed."""
         history = self._snapshot.history
         nearest = top_k_positive(weights, _NEAREST_COMMITS)
         files, places = history.changes_of(nearest)
@@ -96,6 +98,7 @@ class HistorySignals:
         )
 
     def _nearest(self, weights: Floats) -> Floats:
+        """Returns, for each file, the weight of the most similar commit that changed it."""
         nearest = top_k_positive(weights, 4 * _NEAREST_COMMITS)
         files, places = self._snapshot.history.changes_of(nearest)
         return group_maxima(files, weights[nearest][places], self._snapshot.content.size)

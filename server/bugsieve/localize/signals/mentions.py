@@ -1,4 +1,4 @@
-"""Where the report points at a file: by its class, a link, a stack frame or a quoted message."""
+"""Signals from explicit mentions of a file: its class name, a link, a stack frame or a quoted message."""
 
 import re
 from collections import defaultdict
@@ -13,7 +13,7 @@ from bugsieve.localize.stack_traces import Frame
 
 _MAX_FRAMES = 5000
 _FEW_MESSAGES = 100
-"""A quotation is no less telling because the project has fewer messages than this."""
+"""IDF counts at least this many messages, so that a quotation is strong evidence in a small project too."""
 _WORD = re.compile(
     r"(?<![\w$])((?:[a-z]\w*+\.){2,})?([A-Za-z_]\w*+)(?:(?:\.|#|::)([a-z]\w*+)|(\())?", re.ASCII
 )
@@ -35,12 +35,12 @@ class MentionSignals:
         self._files = snapshot.files
         self.signals: Signals = {name: np.zeros(len(snapshot.files.paths)) for name in _NAMES}
         self.frames: dict[int, list[tuple[Frame, int]]] = defaultdict(list)
-        """Each file's frames, with their depth among the project's own."""
+        """Each file's stack frames, each with its depth among the frames of the project's own classes."""
         self.lines: dict[int, list[int]] = defaultdict(list)
         self.members: dict[int, set[str]] = defaultdict(set)
-        """The names written as `Class.name`."""
+        """For each file, the names that the report writes as `Class.name`."""
         self.calls: set[str] = set()
-        """The names written like a method, whatever the class."""
+        """The names that the report writes like a method call, on any class."""
         self._classes(query)
         self._links(query)
         self._trace(query)
@@ -110,7 +110,7 @@ def _messages(snapshot: Snapshot, query: Query) -> Signals:
 
 
 def _bundled(snapshot: Snapshot, query: Query) -> Signals:
-    """A bundle's message leads, through its key, to the files that use it."""
+    """Scores the files that use the key of a resource bundle's message that the report quotes."""
     bundles, size = snapshot.bundles, snapshot.content.size
     hits = bundles.phrases.match(query.phrases.ids)
     rarity = hits.idf + np.log(max(_FEW_MESSAGES / max(bundles.phrases.size, 1), 1))

@@ -1,4 +1,4 @@
-"""How well each method of the candidates matches the report, and what that says of its file."""
+"""Signals for each method of the shortlisted files, and their maxima as signals for the file."""
 
 from functools import cached_property
 
@@ -18,7 +18,7 @@ _TYPICAL_LENGTH = 120
 
 
 class MethodSignals:
-    """The methods of all candidates stand in one row, file after file."""
+    """Holds the methods of all candidates in one array, file after file."""
 
     def __init__(
         self, snapshot: Snapshot, query: Query, text: TextSignals, mentions: MentionSignals, candidates: Ints
@@ -30,12 +30,12 @@ class MethodSignals:
         sizes = np.array([len(outline.columns) for outline in self.outlines])
         self.starts = np.cumsum(sizes) - sizes
         self.files = row_ids(sizes)
-        """Each method's place among the candidates."""
+        """For each method, the index of its file among the candidates."""
         self._columns = np.concatenate([outline.columns for outline in self.outlines])
         self.scores = self._text_signals(query, text) | self._mention_signals(
             snapshot, query, mentions, candidates
         )
-        """For each method."""
+        """Each signal, with one value for each method."""
         count = len(candidates)
         self.signals: Signals = {name: group_maxima(self.files, v, count) for name, v in self.scores.items()}
         self.signals["method.matching"] = group_sums(
@@ -120,6 +120,6 @@ class MethodSignals:
         return np.array([*self.scores.values(), self._columns[:, 4]], np.float32)
 
     def inputs(self, place: int) -> Floats:
-        """What the method ranker sees of one file's methods."""
+        """Returns the method ranker's inputs for the methods of one candidate."""
         table = self._table[:, self.of_file(place)].T
         return np.hstack([np.log1p(table), scale_by_max(table)])

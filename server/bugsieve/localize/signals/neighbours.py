@@ -1,4 +1,4 @@
-"""How a candidate is tied to the likeliest files: by use, inheritance, tests, folder and shared commits."""
+"""Signals from a file's relations to the top suspects: use, inheritance, tests, folder and co-change."""
 
 import numpy as np
 
@@ -11,7 +11,10 @@ _SEEDS = 8
 
 
 def neighbour_signals(snapshot: Snapshot, candidates: Ints, first: Floats, mentioned: Floats) -> Signals:
-    """The candidates come best first by their `first` score. `pointed` tells which the report names."""
+    """Returns the signals of the candidates, which must come best first.
+
+    `first` holds their first-pass scores, and `mentioned` how strongly the report names each.
+    """
     files = snapshot.files
     likely = np.exp(first - first[0])
     likely /= likely.sum()

@@ -1,4 +1,4 @@
-"""The `invalid` filter: the flaws that an edit brings into a method, where the file makes them evident."""
+"""The `invalid` filter: rejects an edit that brings in a compile error, where the file alone shows that."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -11,7 +11,7 @@ from bugsieve.repair.filters.flaws.types import type_flaws
 
 
 class _DetachedScope(Scope):
-    """A method parsed on its own, which is far quicker than its file, with the file's names around it."""
+    """The scope of a method parsed on its own, which is quick. Other names resolve in the original file."""
 
     def __init__(self, method: Method, file_scope: Scope) -> None:
         super().__init__(method)
@@ -47,7 +47,7 @@ class Validity:
         return set(self._flaws(original)) if original else set()
 
     def flaw(self, fixed: bytes, words: Sequence[str]) -> str:
-        """Why the fixed method, which should have these tokens, cannot stand. Nothing if it may."""
+        """Returns the error that the fix brings in, or an empty string. `words` are its expected tokens."""
         method = detach(fixed)
         if method is None or method.words != tuple(words):
             return "it breaks the syntax"

@@ -1,1 +1,1 @@
-"""The small edits that `mutate` tries, and what its prior knows of each."""
+"""The mutation operators of the `mutate` learner, and the features by which its prior ranks their edits."""

@@ -1,4 +1,4 @@
-"""Wrong, missing and surplus calls and arguments."""
+"""Mutation operators for calls: another method, receiver or argument, and a call added or removed."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -38,16 +38,16 @@ _COPIES = {"List": "ArrayList", "Collection": "ArrayList", "Set": "HashSet", "Ma
 
 
 def _owner(indexed: IndexedMethod, call: MutationSite) -> str:
-    """The receiver's type or, if that is unknown, its text."""
+    """Returns the type of a call's receiver or, if that is unknown, its text."""
     receiver = call.node.child_by_field_name("object")
     if receiver is None or receiver.type == "this":
         return "this"
     return indexed.types.owner(receiver) or indexed.text(receiver)
 
 
-@lru_cache(1)  # four generators ask for the same method
+@lru_cache(1)  # four mutators ask for the same method
 def calls_seen(ingredients: Ingredients) -> dict[str, list[tuple[str, MutationSite]]]:
-    """For each kind of receiver, what the method and its neighbours call on it."""
+    """Returns, for each type of receiver, the calls on it in the method and in its donors."""
     seen: dict[str, list[tuple[str, MutationSite]]] = {}
     for indexed in (ingredients, *ingredients.donors):
         for site in indexed.sites:
@@ -100,7 +100,7 @@ def _arguments(ingredients: Ingredients) -> Iterator[Mutation]:
                 yield "arguments swapped", (Hunk(*a, second.words), Hunk(*b, first.words))
         for number, (start, end) in enumerate(spans):
             yield "argument removed", (Hunk(start - (number > 0), end + (number == 0 < len(spans) - 1), ()),)
-        name, comma = ingredients.method.words[opening - 1], (",",) * bool(given)
+        name, comma = ingredients.method.words[opening - 1], (",",) if given else ()
         passed = {value.words for value in given}
         names = [
             v.words
@@ -142,7 +142,7 @@ def _receivers(ingredients: Ingredients) -> Iterator[Mutation]:
 
 
 def _wrappers(ingredients: Ingredients) -> list[tuple[Words, str, str]]:
-    """The calls of one argument that are at hand, each with the types that it takes and gives."""
+    """Returns the available calls of one argument, each with its parameter type and its return type."""
     found: list[tuple[Words, str, str]] = [
         ((m.name,), type_name(ingredients.source, m.parameters[0].child_by_field_name("type")), m.type)
         for m in ingredients.usable_members
@@ -183,9 +183,10 @@ def _wrapped(ingredients: Ingredients) -> Iterator[Mutation]:
             for name, call in seen.get(owner, ())
             if call.value.words[-2] == "(" and call.role != "statement"
         ]
-        bare += ["clone"] * value.type.endswith("[]") + ["toString"] * (
-            site.role == "argument" and is_name(value)
-        )
+        if value.type.endswith("[]"):
+            bare.append("clone")
+        if site.role == "argument" and is_name(value):
+            bare.append("toString")
         for name in list(dict.fromkeys(bare))[:6]:
             yield "call appended", (Hunk(site.end, site.end, (".", name, "(", ")")),)
         if value.type in _COPIES and site.role != "receiver":

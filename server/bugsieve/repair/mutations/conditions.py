@@ -1,4 +1,4 @@
-"""Conditions that are missing: clauses, guards and early exits."""
+"""Mutation operators that add a condition: a clause, a guard or an early exit."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -26,7 +26,7 @@ from bugsieve.repair.mutations.values import constants, length_of, numbers_at
 from bugsieve.repair.rules.rule import negated
 
 Guard = tuple[Ingredient, Ingredient]
-"""A condition under which code is safe to run, and its opposite."""
+"""A condition under which code is safe to run, and its negation."""
 _SUBJECTS, _BORROWED, _LONGEST_SUBJECT = 4, 6, 9
 
 
@@ -72,7 +72,7 @@ def _guards_for(ingredients: Ingredients, subject: Ingredient, place: int) -> It
 def _conditions(
     ingredients: Ingredients, sites: list[MutationSite], place: int, more: list[Ingredient]
 ) -> list[Guard]:
-    """About the values that some code uses, and then those that the class tests elsewhere."""
+    """Returns guards on the values at these sites, and then conditions that the class already uses."""
     visible = ingredients.visible(place)
     usable = [site for site in sites if site.value.locals <= visible and not ingredients.is_class_name(site)]
     plain = [
@@ -150,7 +150,7 @@ def _null_defaults(ingredients: Ingredients) -> Iterator[Mutation]:
 
 
 def exits(ingredients: Ingredients, block: Node, place: int) -> list[Words]:
-    """The statements that leave a block."""
+    """Returns the `return`, `throw`, `break` and `continue` statements that could leave a block."""
     result = BOXES.get(ingredients.result, ingredients.result)
     found = [("return", *words, ";") for words in constants(result)] or [("return", ";")]
     written = (
@@ -166,7 +166,7 @@ def exits(ingredients: Ingredients, block: Node, place: int) -> list[Words]:
 
 
 def _just_assigned(ingredients: Ingredients, statement: Node | None, place: int) -> list[Ingredient]:
-    """What the statement before gave a value to; at the method's start, the parameters."""
+    """Returns the variables that `statement` assigns, or the parameters if it is None."""
     if statement is None:
         given = [
             v

@@ -1,4 +1,4 @@
-"""What the prior knows of a mutation: a row of hashed facts about its place, its tokens and how they fit."""
+"""The features by which the prior ranks a mutation: hashed facts about its place and its tokens."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -15,25 +15,25 @@ from bugsieve.java.parser import KEYWORDS
 from bugsieve.repair.mutations.ingredients import Mutation, Words
 
 INPUT_FORMAT = "mutations-1"
-BUCKETS = 1 << 15
+BUCKETS = 32_768
 _BOUNDARIES = (";", "{", "}")
 _NO_FEATURES = (0, 0, 0, 0)
 
 
-@lru_cache(1 << 16)
+@lru_cache(maxsize=65_536)
 def _hash(text: str) -> int:
     return crc32(text.encode(errors="replace"))
 
 
-@lru_cache(1 << 16)
+@lru_cache(maxsize=65_536)
 def _shape(word: str) -> str:
-    """Keywords, signs and the smallest numbers stand for themselves."""
+    """Abstracts a name or a literal to its class. Keywords, operators and 0 to 2 stay as they are."""
     if word in KEYWORDS or word in ("0", "1", "2", '""') or not (word[0].isalnum() or word[0] in "_$\"'"):
         return word
     return word[0] if word[0] in "\"'" else "9" if word[0].isdigit() else "X" if word[0].isupper() else "x"
 
 
-@lru_cache(1 << 16)
+@lru_cache(maxsize=65_536)
 def _subtokens(word: str) -> frozenset[str]:
     return frozenset(map(str.lower, PIECE.findall(word[:80])))
 
@@ -76,7 +76,7 @@ class MutationFeatures:
         return first, last
 
     def _site(self, start: int, end: int) -> tuple[int, str, frozenset[str], frozenset[str]]:
-        """Its row's number, the last name in it, the words in it, and the pieces of the names around it."""
+        """Adds a token range's features. Returns their row, last name, words and nearby subtokens."""
         words, table, at = self._words, self._table, self._shape_at
         old, (first, last) = words[start:end], self._statement(start)
         earlier = self._statement(max(first - 1, 0))[0]
@@ -108,7 +108,7 @@ class MutationFeatures:
         return found
 
     def _content(self, new: Words) -> tuple[list[str], int, int]:
-        """Its names and literals, its shape, and how often the method holds it."""
+        """Returns the names and literals in new tokens, their shape's hash and their frequency."""
         shape = _hash(" ".join(map(_shape, new[:16])))
         repeats = min(self._text.count(f" {' '.join(new)} "), 2)
         found = self._contents[new] = list(filter(_is_content, new)), shape, repeats

@@ -1,4 +1,4 @@
-"""Every mutation of a method."""
+"""Applies every mutation operator to a method."""
 
 import itertools
 from collections import defaultdict
@@ -17,7 +17,7 @@ _MUTATORS = [one for module in (operators, values, calls, conditions, statements
 
 
 def _in_every_copy(method: Method, mutations: list[Mutation]) -> list[Mutation]:
-    """A slip that was copied is mended in each copy."""
+    """Returns mutations that make the same small edit at each place where the same tokens repeat."""
     words = method.words
     copies: dict[tuple[object, ...], dict[int, Hunk]] = defaultdict(dict)
     for kind, (hunk, *others) in mutations:
@@ -32,6 +32,7 @@ def _in_every_copy(method: Method, mutations: list[Mutation]) -> list[Mutation]:
 
 
 def mutations(method: Method, features: Features, hint: range | None, wide: bool = False) -> list[Mutation]:
+    """Returns the method's mutations. `wide` adds synthesized code."""
     length = len(method.words)
     first = max(min((hint.start if hint else 0) - MAX_TOKENS // 2, length - MAX_TOKENS), 0)
     ingredients = Ingredients(method, features, range(first, min(first + MAX_TOKENS, length)))

@@ -1,4 +1,4 @@
-"""The JDK's most used methods, and the names that people mix up."""
+"""Signatures of the JDK's most used methods, and the names and types that people mix up."""
 
 import re
 from typing import NamedTuple
@@ -102,7 +102,7 @@ def signatures(owner: str) -> list[Signature]:
 
 
 def counterparts(name: str) -> list[str]:
-    """The name with one piece turned into its opposite, as `getMin` is for `getMax`."""
+    """Returns the name with one subtoken turned into its opposite, such as `getMin` for `getMax`."""
     found = []
     for piece in PIECE.finditer(name):
         written = piece[0]

@@ -1,4 +1,4 @@
-"""Wrong, missing and misplaced operators."""
+"""Mutation operators that replace, add, remove or regroup Java's operators."""
 
 from collections.abc import Iterator
 
@@ -62,7 +62,7 @@ def _operands(ingredients: Ingredients) -> Iterator[Mutation]:
         if op in ("==", "!=") and not {left.type, right.type} & {*PRIMITIVES, "null"}:
             for first, second in ((left, right), (right, left)):
                 call = (*first.parenthesized(PRIMARY), ".", "equals", "(", *second.words, ")")
-                yield site.replaced_by("equals", ("!",) * (op == "!=") + call, UNARY)
+                yield site.replaced_by("equals", ("!", *call) if op == "!=" else call, UNARY)
 
 
 def _grouping(ingredients: Ingredients) -> Iterator[Mutation]:
@@ -127,7 +127,7 @@ def _keywords(ingredients: Ingredients) -> Iterator[Mutation]:
 
 
 def _reversed_loops(ingredients: Ingredients) -> Iterator[Mutation]:
-    """A counting loop over the same numbers, from the other end."""
+    """Makes a counting loop run over the same numbers from the other end."""
     for loop in find(ingredients.method.body, "for_statement"):
         first = loop.child_by_field_name("init")
         counter = first.child_by_field_name("declarator") if first else None
@@ -140,7 +140,8 @@ def _reversed_loops(ingredients: Ingredients) -> Iterator[Mutation]:
                 bound = ("<", *start[:-2]) if start[-2:] == ("-", "1") else ("<=", *start)
                 header = (*limit, ";", *name, *bound, ";", *name, "++")
             else:
-                header = (*limit, *("-", "1") * (op == "<"), ";", *name, ">=", *start, ";", *name, "--")
+                last = (*limit, "-", "1") if op == "<" else limit
+                header = (*last, ";", *name, ">=", *start, ";", *name, "--")
             yield "reversed", (Hunk(ingredients.span(begins)[0], ingredients.span(step)[1], header),)
 
 

@@ -1,4 +1,4 @@
-"""Statements that are missing, surplus or in the wrong place."""
+"""Mutation operators that insert, delete or move statements."""
 
 from collections.abc import Iterator
 from itertools import islice

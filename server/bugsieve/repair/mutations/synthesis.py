@@ -1,6 +1,6 @@
-"""Expressions, tests and statements that the method nowhere holds, built from its variables.
+"""Synthesizes new expressions, conditions and statements from a method's variables.
 
-They are too many and too seldom right to be offered unseen, so only the search with tests tries them.
+They are many and seldom right, so only the search with tests tries them.
 """
 
 from collections.abc import Iterator
@@ -42,7 +42,7 @@ def _arguments_of_type(ingredients: Ingredients, place: int, wanted: str) -> lis
 
 
 def _calls(ingredients: Ingredients, place: int, receiver: Ingredient, owner: str) -> Iterator[Ingredient]:
-    """Of each known method of it, with what is at hand for the arguments."""
+    """Yields a call of each known method of the receiver, with the variables in scope as arguments."""
     declared = ingredients.variable(receiver.words[0], ingredients.method.tokens[place].start)
     for name, parameters, result in signatures(owner):
         *wanted, given = (ingredients.types.substitute(kind, declared) for kind in (*parameters, result))
@@ -141,7 +141,8 @@ def _expressions(ingredients: Ingredients) -> Iterator[Mutation]:
 def _statements(ingredients: Ingredients) -> Iterator[Mutation]:
     for block, listed in ingredients.blocks:
         places = [ingredients.span(one)[0] for one in listed]
-        places += [ingredients.span(block)[1] - 1] * (block.type == "block" and completes(block))
+        if block.type == "block" and completes(block):
+            places.append(ingredients.span(block)[1] - 1)
         for place in filter(ingredients.focus.__contains__, places):
             for variable in _variables(ingredients, place):
                 calls = (

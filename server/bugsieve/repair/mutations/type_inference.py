@@ -1,4 +1,4 @@
-"""The likely type of an expression. It may be wrong, so it steers `mutate` and never rejects a fix."""
+"""Heuristic type inference. It may be wrong, so it only steers `mutate` and never rejects a fix."""
 
 import re
 from functools import cached_property
@@ -26,7 +26,7 @@ _TYPE_ARGUMENT = re.compile(r"[<,]\s*(?:\? \w+ )?([\w\[\]]+)(?:<[^<>]*>)?")
 
 
 def is_compatible(value: str, place: str) -> bool:
-    """Whether a value of one type may well stand where the other did. Nothing is any type but a known one."""
+    """Returns True if a value of one type may well replace one of the other. An empty type is unknown."""
     if value == "null" or place == "null":
         return not {value, place} & {*NUMBERS, "boolean", "void"}
     if not value or not place or value == place or {value, place} <= NUMBERS:
@@ -40,7 +40,7 @@ class TypeInference:
         self._known: dict[int, str] = {}
 
     def type_of(self, node: Node) -> str:
-        """Boxes count as their primitives."""
+        """Returns an expression's likely type, unboxed, or an empty string."""
         if node.id not in self._known and node.descendant_count > _MAX_RECURSION:
             for inner in reversed(find(node, *_CHAINED)):  # inner first, or a long chain overflows the stack
                 self._infer(inner)
@@ -55,13 +55,13 @@ class TypeInference:
         return self._known[node.id]
 
     def owner(self, receiver: Node) -> str:
-        """The class whose methods can be called on it."""
+        """Returns the class whose methods can be called on a receiver, which may itself name a class."""
         text = self._scope.source.text(receiver)
         return text if signatures(text) else self.type_of(receiver)
 
     @cached_property
     def _types_from_usage(self) -> dict[str, str]:
-        """What the method's operators reveal about code that is declared elsewhere."""
+        """The types that operators imply for expressions that are declared elsewhere, by their text."""
         text, used = self._scope.source.text, {}
         kinds = "binary_expression", "unary_expression", "assignment_expression", "update_expression"
         for node in find(self._scope.method.body, *kinds, "array_access", *_CONDITIONAL):
@@ -118,13 +118,15 @@ class TypeInference:
             if known
             else "boolean"
             if _PREDICATE_NAME.match(name)
-            else "int" * (name in _INT_METHODS)
+            else "int"
+            if name in _INT_METHODS
+            else ""
         )
 
     def substitute(self, name: str, declared: Declared | None) -> str:
-        """A signature's type, with the receiver's type argument in place of E or K."""
+        """Returns a signature's type, with the receiver's type argument in place of E or K."""
         if name not in ("E", "K"):
             return name
         arguments = _TYPE_ARGUMENT.findall(self._scope.written_type(declared)) if declared else []
-        found: str = arguments[-(name == "E")] if arguments else ""
+        found: str = arguments[-1 if name == "E" else 0] if arguments else ""
         return BOXES.get(found, found)

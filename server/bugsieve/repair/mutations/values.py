@@ -1,4 +1,4 @@
-"""Wrong constants, names, types and expressions, and terms that are missing."""
+"""Mutation operators that replace a constant, name, type or expression, or add a term."""
 
 from collections.abc import Iterator
 from itertools import combinations, islice
@@ -28,7 +28,7 @@ _LONGEST_REPLACED = 20
 
 
 def constants(wanted: str) -> list[Words]:
-    """The values that a variable of this type is most often given."""
+    """Returns the values that a variable of this type is most often given."""
     if wanted in NUMBERS:
         return [("0",), ("1",), ("-", "1")]
     named: dict[str, list[Words]] = {
@@ -52,13 +52,13 @@ def length_of(value: Ingredient) -> Ingredient | None:
 
 
 def numbers_at(ingredients: Ingredients, place: int, most: int) -> list[Ingredient]:
-    """The nearest numeric variables and lengths."""
+    """Returns the nearest numeric variables and lengths."""
     found = (v if v.type in NUMBERS else length_of(v) for v in ingredients.values_at(place) if is_name(v))
     return list(islice(filter(None, found), most))
 
 
 def _nearby_literals(word: str) -> list[str]:
-    """The literals that are likeliest to have been meant."""
+    """Returns the literals that are likeliest to have been meant instead."""
     if word.isdecimal() and len(word) < 10:
         number = int(word)
         near = [number + 1, number - 1, 2, number + 2, 2 * number, number // 2, 10 * number, number // 10]
@@ -191,7 +191,7 @@ def _members(ingredients: Ingredients) -> Iterator[Mutation]:
 
 
 def _swapped_names(ingredients: Ingredients) -> Iterator[Mutation]:
-    """Two names that took each other's places, or one that is wrong throughout a statement."""
+    """Swaps two names in a statement, or replaces one throughout it."""
     for _, listed in ingredients.blocks:
         for start, end in map(ingredients.span, listed):
             if start not in ingredients.focus or end - start > 60:

@@ -1,1 +1,1 @@
-"""What a compiler would reject. Each flaw is a sentence that is the same wherever it stands."""
+"""Compile errors that one file shows. A message has no position, so an edit elsewhere leaves it equal."""

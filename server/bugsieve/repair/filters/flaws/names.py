@@ -1,4 +1,4 @@
-"""Names that are surely out of scope, or used in a way that their declaration forbids."""
+"""Finds names that are surely out of scope, or used in a way that their declaration forbids."""
 
 import itertools
 from collections.abc import Iterator
@@ -96,7 +96,7 @@ def _calls(scope: Scope) -> Iterator[str]:
 
 
 def _imports(scope: Scope) -> Iterator[str]:
-    """A file without a package or imports is a fragment, whose imports cannot be seen."""
+    """Yields missing imports. A file without a package or imports is taken for a snippet, and is skipped."""
     pairs = itertools.pairwise(scope.method.words)
     for name in dict.fromkeys(name for before, name in pairs if name in _PACKAGES and before != "."):
         if scope.imports:

@@ -1,4 +1,4 @@
-"""Flaws of syntax that tree-sitter lets pass, and flaws of control flow."""
+"""Finds syntax errors that tree-sitter accepts, and errors of control flow."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Values whose evident type does not fit their place."""
+"""Finds type errors that the file's own declarations prove."""
 
 from collections.abc import Iterator
 
@@ -13,15 +13,13 @@ _ARITHMETIC = frozenset({"-", "*", "/", "%", "<", "<=", ">", ">=", "<<", ">>", "
 
 
 def _family(name: str) -> str:
-    """Types of different families never convert. Nothing for a class, whose supertypes are unknown."""
+    """Returns a group of types that convert to no other group; empty for a class of unknown supertypes."""
     name = BOXES.get(name, name)
-    return (
-        "number"
-        if name in NUMBERS
-        else name
-        if name in ("boolean", "String", "void")
-        else "array" * name.endswith("[]")
-    )
+    if name in NUMBERS:
+        return "number"
+    if name.endswith("[]"):
+        return "array"
+    return name if name in ("boolean", "String", "void") else ""
 
 
 def _is_incompatible(value: str, place: str) -> bool:
@@ -35,7 +33,7 @@ def _is_incompatible(value: str, place: str) -> bool:
 
 
 def _expected_types(scope: Scope) -> Iterator[tuple[Node, str]]:
-    """Expressions, each with a type that it must convert to."""
+    """Yields expressions, each with the type that it must convert to."""
     method = scope.method
     for node in find(method.body, "if_statement", "while_statement", "for_statement", "ternary_expression"):
         if condition := node.child_by_field_name("condition"):
@@ -84,4 +82,4 @@ def type_flaws(scope: Scope) -> Iterator[str]:
             or on_array
             or (held == "String" and (not called or member == "size"))
         ):
-            yield f"{held} has no `{member}{'()' * called}`"
+            yield f"{held} has no `{member}{'()' if called else ''}`"

@@ -234,3 +234,12 @@ def test_a_scratch_folder_inside_the_project_works(root, mechanism, monkeypatch)
         assert shell(scratch, 'touch made "$TMPDIR/made"').status == 0
         assert (scratch.copy / "made").exists()
     assert os.listdir(root / "src") == ["A.java"]
+
+
+def test_only_a_build_daemon_serves_the_next_run(scratch):
+    start = f"{sys.executable} -IS -c 'import time; time.sleep(600)' {{}} > /dev/null & echo $! > pid"
+    is_alive = 'grep -q "slee[p]" "/proc/$(cat pid)/cmdline"'
+    shell(scratch, start.format("org.gradle.GradleDaemon"))
+    assert shell(scratch, is_alive).status == 0
+    shell(scratch, f"mv pid first; {start.format('other')}")
+    assert shell(scratch, f"{is_alive} || {{ mv first pid; {is_alive}; }}").status

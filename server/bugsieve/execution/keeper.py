@@ -1,24 +1,24 @@
 """A small process that removes a scratch folder and its processes once its parent ends, however that is."""
 
 import sys
-import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
+from bugsieve.execution.confinement.journal import take_entries
 from bugsieve.execution.removal import remove
 
 MARK = "BUGSIEVE_SCRATCH"
 """Each process that runs in a scratch folder inherits the folder's name in this variable."""
-_GRACE_SECONDS, _POLL_SECONDS = 1.0, 0.02
-
-
-def _marked(folder: str) -> list[psutil.Process]:
-    return [p for p in psutil.process_iter(["environ"]) if (p.info["environ"] or {}).get(MARK) == folder]
+STRAYS = "strays"
+"""The name of `Policy.strays` in the scratch folder."""
 
 
 def end_processes(folder: str) -> None:
-    while found := _marked(folder):
+    while found := [
+        p for p in psutil.process_iter(["environ"]) if (p.info["environ"] or {}).get(MARK) == folder
+    ]:
         doomed = list(found)
         for process in found:
             with suppress(psutil.Error):
@@ -28,21 +28,15 @@ def end_processes(folder: str) -> None:
                 process.kill()
 
 
-def _stop_supervisors(folder: str) -> None:
-    """Asks first, so that a supervisor can remove what its run added to /tmp."""
-    supervisors = []
-    for process in _marked(folder):
-        with suppress(psutil.Error):
-            if process.cmdline()[:1] == [sys.executable]:
-                process.terminate()
-                supervisors.append(process)
-    deadline = time.monotonic() + _GRACE_SECONDS
-    while supervisors and set(supervisors) & set(_marked(folder)) and time.monotonic() < deadline:
-        time.sleep(_POLL_SECONDS)
+def remove_strays(folder: str) -> None:
+    """Removes what the scratch folder's runs added to shared folders such as /tmp."""
+    for path in take_entries(Path(folder, STRAYS)):
+        with suppress(OSError):
+            remove(path)
 
 
 if __name__ == "__main__":
     sys.stdin.buffer.read()
-    _stop_supervisors(sys.argv[1])
     end_processes(sys.argv[1])
+    remove_strays(sys.argv[1])
     remove(sys.argv[1])

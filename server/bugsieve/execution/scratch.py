@@ -8,17 +8,18 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from bugsieve.cancelling import check_cancelled
-from bugsieve.errors import ConfinementError, InputError
+from bugsieve.errors import InputError
 from bugsieve.execution import keeper
 from bugsieve.execution.checkpoint import Checkpoint
-from bugsieve.execution.confinement.build_caches import absent_caches, cache_folders, lacks_dependencies
 from bugsieve.execution.confinement.choice import choose_sandbox
+from bugsieve.execution.confinement.commands import ConfinedCommands
+from bugsieve.execution.confinement.journal import refuse_denials, take_denials, take_entries
 from bugsieve.execution.confinement.policy import Policy
-from bugsieve.execution.confinement.sandbox import Sandbox, take_entries
+from bugsieve.execution.confinement.sandbox import Sandbox
 from bugsieve.execution.processes import CommandResult as CommandResult
 from bugsieve.execution.processes import run_command
 from bugsieve.execution.removal import remove
@@ -26,9 +27,7 @@ from bugsieve.java.jvm.process import Jvm
 
 MAX_BYTES, MAX_FILES = 4 << 30, 500_000
 _PREFIX = "bugsieve-scratch-"
-_FETCH_SECONDS = 1800
-_MOST_NAMED = 5
-_PATH_START = re.compile(r"(?<![\w./~$})-])/|(?<![\w])[A-Za-z]:[\\/]")
+_PATH_START = re.compile(r"(?<![\w./~$})-])/|(?<= -\w)/|(?<![\w])[A-Za-z]:[\\/]")
 _NAME_END = re.compile(r"""[/\\\s"';:&|()<>,]|$""")
 
 
@@ -77,10 +76,10 @@ class Scratch:
         self.java_files: list[Path] = []
         """The user's own."""
         self._denials, self._changes = folder / "denials", folder / "changes"
-        self._policy = Policy(
-            str(root), str(self.copy), str(self.temporary), str(self._denials), str(self._changes), caches=[]
-        )
-        self._sandbox = Sandbox()
+        journals = str(self._denials), str(self._changes), str(folder / keeper.STRAYS)
+        self._policy = Policy(str(root), str(self.copy), str(self.temporary), *journals, caches=[])
+        self._sandbox: Sandbox | None = None
+        self._commands: ConfinedCommands | None = None
         self._checkpoint: Checkpoint | None = None
         self._written: set[str] = set()
         self._links: dict[str, Path] = {}
@@ -91,10 +90,9 @@ class Scratch:
         self.folder.mkdir(0o700)
         self.copy.mkdir(parents=True)
         self.temporary.mkdir()
-        self._denials.touch()
-        self._changes.touch()
         if confined:
             self._sandbox = choose_sandbox(self._policy)
+            self._commands = ConfinedCommands(self._sandbox, self._policy, self.environment)
         for entry in entries:
             check_cancelled()
             path, target = Path(entry.path), self.inside(Path(entry.path))
@@ -141,36 +139,31 @@ class Scratch:
             return
         changed = [*take_entries(self._changes), *self._written]
         self._written.clear()
-        self._checkpoint.restore(changed if self._sandbox.lists_changes else [str(self.copy)])
+        self._checkpoint.restore(changed if self._sandbox else [str(self.copy)])
         for jvm, folder in self._jvms.items():
             if jvm.is_running and _identity(jvm.folder) != folder:  # it stands in a folder that was deleted
                 jvm.close()
 
     def denied(self) -> list[str]:
         """Returns the files, servers and processes that runs were denied since the last call."""
-        return take_entries(self._denials)
+        if (denied := take_denials(self._denials)) and self._commands:
+            self._commands.close()  # such a run may also have wrecked the caches that a daemon still sees
+        return denied
 
     def check_confinement(self) -> None:
         """Raises ConfinementError if `denied` has anything to tell."""
-        self._refuse(self.denied())
-
-    def _refuse(self, denied: Sequence[str]) -> None:
-        if denied:
-            named = ", ".join(" ".join(what.splitlines()) for what in denied[:_MOST_NAMED])
-            more = f" and {len(denied) - _MOST_NAMED:,} more" if len(denied) > _MOST_NAMED else ""
-            raise ConfinementError(
-                f"the tests need more than their copy of the project: they tried to touch {named}{more}"
-            )
+        refuse_denials(self.denied())
 
     def start_jvm(self, options: Sequence[str], folder: Path) -> Jvm:
         """Starts the helper's JVM, confined, in a folder of the copy."""
+        keeper.remove_strays(str(self.folder))
         jvm = Jvm(
             f"-Djava.io.tmpdir={self.temporary}",
-            *self._sandbox.jvm_options(self._policy),
+            *(self._sandbox.jvm_options(self._policy) if self._sandbox else ()),
             *options,
             folder=folder,
             environment=self.environment,
-            launcher=self._sandbox.jvm_prefix(self._policy),
+            launcher=self._sandbox.jvm_prefix(self._policy) if self._sandbox else (),
         )
         self._jvms = {old: identity for old, identity in self._jvms.items() if old.is_running}
         self._jvms[jvm] = _identity(folder)
@@ -178,55 +171,38 @@ class Scratch:
 
     def run_build(self, command: str | Sequence[str], folder: Path, seconds: float) -> CommandResult:
         """Runs the user's own build of the unchanged code, unconfined. No daemon of it survives."""
-        result = run_command(command, folder, self.environment, seconds, self._kill)
-        keeper.end_processes(str(self.folder))
+        result = run_command(command, folder, self.environment, seconds, self._end_processes)
+        self._end_processes()
         return result
 
     def run(self, command: str | Sequence[str], folder: Path, seconds: float) -> CommandResult:
         """Runs a command confined. A string is for the shell, with the project's paths led to the copy."""
-        return self._run(command, folder, seconds, self._policy_for(command))
+        if self._commands:
+            return self._commands.run(self._redirect(command), folder, seconds)
+        return run_command(self._redirect(command), folder, self.environment, seconds, self._end_processes)
 
     def run_original(self, command: str | Sequence[str], folder: Path, seconds: float) -> CommandResult:
         """Runs the tests of the unchanged code as `run` does, and raises ConfinementError if they need more.
 
         If their build lacks dependencies, it first runs once with the network and its caches open to it.
         """
-        policy = self._policy_for(command)
-        result, denied = self._run(command, folder, seconds, policy), self.denied()
-        absent = absent_caches(policy.caches, denied)
-        if absent or (denied and result.status and lacks_dependencies(result.output)):
-            for cache in absent:
-                os.makedirs(cache, exist_ok=True)
-            self._run(command, folder, _FETCH_SECONDS, policy._replace(fetching=True))
-            self._refuse(self.denied())
-            result, denied = self._run(command, folder, seconds, policy), self.denied()
-        self._refuse(denied)
-        return result
+        if self._commands:
+            return self._commands.run_original(self._redirect(command), folder, seconds)
+        return self.run(command, folder, seconds)
 
-    def _policy_for(self, command: str | Sequence[str]) -> Policy:
-        text = command if isinstance(command, str) else " ".join(command)
-        return self._policy._replace(caches=cache_folders(self.root, text))
+    def close(self) -> None:
+        if self._commands:
+            self._commands.close()
+        for jvm in self._jvms:
+            jvm.close()
 
-    def _run(
-        self, command: str | Sequence[str], folder: Path, seconds: float, policy: Policy
-    ) -> CommandResult:
-        command = self._redirect(command) if isinstance(command, str) else command
-        if not (prefix := self._sandbox.command_prefix(policy)):
-            return run_command(command, folder, self.environment, seconds, self._kill)
-        # The daemons that the user's own builds left are listed elsewhere, so Gradle does not look for them.
-        gradle = (
-            f'{self.environment.get("GRADLE_OPTS", "")} "-Dorg.gradle.daemon.registry.base={self.temporary}"'
-        )
-        environment = self.environment | {"GRADLE_OPTS": gradle}
-        words = ("/bin/sh", "-c", command) if isinstance(command, str) else command
-        return run_command([*prefix, *words], folder, environment, seconds, subprocess.Popen.terminate)
-
-    def _kill(self, process: "subprocess.Popen[bytes]") -> None:
+    def _end_processes(self) -> None:
         keeper.end_processes(str(self.folder))
-        process.kill()
 
-    def _redirect(self, command: str) -> str:
-        """Returns the command with each path into the project replaced by one into the copy."""
+    def _redirect(self, command: str | Sequence[str]) -> str | Sequence[str]:
+        """Returns a shell command with each path into the project replaced by one into the copy."""
+        if not isinstance(command, str):
+            return command
         result, done = "", 0
         for start in (found.start() for found in _PATH_START.finditer(command)):
             if start >= done and (path := _leading_path(command[start:], self.root)):
@@ -260,4 +236,5 @@ def scratch_copy(root: Path, unsaved: Mapping[Path, bytes], confined: bool = Tru
         for path, data in unsaved.items():
             if scratch.inside(path) != path and path.is_file() and path.read_bytes() != data:
                 scratch.write(path, data)
-        yield scratch
+        with closing(scratch):
+            yield scratch

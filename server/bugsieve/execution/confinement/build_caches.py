@@ -69,3 +69,31 @@ def absent_caches(caches: Sequence[str], denied: Sequence[str]) -> list[str]:
 
 def lacks_dependencies(output: str) -> bool:
     return bool(_MISSING_DEPENDENCY.search(output))
+
+
+def _mirror(source: Path, target: Path, depth: int) -> None:
+    """Makes real folders down to that depth, in which Gradle can take locks, and links to all below."""
+    target.mkdir(parents=True, exist_ok=True)
+    for entry in source.iterdir() if source.is_dir() else ():
+        if entry.is_dir() and depth:
+            _mirror(entry, target / entry.name, depth - 1)
+        elif entry.suffix not in (".lck", ".lock"):
+            (target / entry.name).symlink_to(entry)
+
+
+def private_gradle_home(temporary: Path) -> dict[str, str]:
+    """Returns the variables that give Gradle a writable home, from which it reads the user's own.
+
+    Gradle cannot run without writing there, so this serves where no overlay can be mounted.
+    """
+    real = Path(os.environ.get("GRADLE_USER_HOME") or Path.home() / ".gradle").absolute()
+    if not os.path.lexists(home := temporary / "gradle-home"):
+        _mirror(real / "wrapper" / "dists", home / "wrapper" / "dists", 2)
+        _mirror(real / "jdks", home / "jdks", 0)
+        for name in "gradle.properties", "init.gradle", "init.gradle.kts", "init.d":
+            if (real / name).exists():
+                (home / name).symlink_to(real / name)
+    variables = {"GRADLE_USER_HOME": str(home)}
+    if (real / "caches" / "modules-2").is_dir():
+        variables["GRADLE_RO_DEP_CACHE"] = str(real / "caches")
+    return variables

@@ -1,4 +1,4 @@
-"""What one confined run may do, and where it reports what it did."""
+"""What one confined run may do, and the journals in which it lists what it did."""
 
 from typing import NamedTuple
 
@@ -9,10 +9,12 @@ class Policy(NamedTuple):
     copy: str
     temporary: str
     denials: str
-    """A file that gains a NUL-terminated description of each thing that the run was denied."""
+    """The journal of the files, servers and processes that the run was denied."""
     changes: str
-    """A file that gains the NUL-terminated path of each thing in the copy that the run may have changed."""
+    """The journal of the paths in the copy that the run may have changed."""
+    strays: str
+    """The journal of what the run added to the machine's own /tmp, where it has no private one."""
     caches: list[str]
-    """The folders where build tools keep dependencies. What a run writes there is thrown away."""
+    """The folders where build tools keep dependencies."""
     fetching: bool = False
     """True for the one run that may use the network and fill the caches."""

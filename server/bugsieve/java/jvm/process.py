@@ -24,7 +24,7 @@ SOURCES = Path(__file__).with_name("helper")
 _CORE = [
     SOURCES / f"{name}.java" for name in ("Helper", "Compiler", "Probe", "Framework", "Classes", "Runner")
 ]
-_QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xshare:auto")
+QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xshare:auto")
 UNFINISHED = "it does not finish"
 _LONGEST_LINE = 64 << 20
 _POLL = 0.1
@@ -65,7 +65,7 @@ def _built_in(home: Path, tools: Path) -> Path:
         options = ["-proc:none", "-source", "11", "-target", "11", "-cp", scratch, "-d", str(new)]
         command = [
             str(tools / "javac"),
-            *(f"-J{option}" for option in _QUICK_START),
+            *(f"-J{option}" for option in QUICK_START),
             *options,
             *map(str, _CORE),
         ]
@@ -108,7 +108,7 @@ class Jvm:
         self.folder, self._has_launcher = folder or self.classes, bool(launcher)
         java = Path(jdk() or "", "java")
         self._process = subprocess.Popen(
-            [*launcher, java, *_QUICK_START, *options, "-cp", self.classes, "bugsieve.Helper", mark],
+            [*launcher, java, *QUICK_START, *options, "-cp", self.classes, "bugsieve.Helper", mark],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -1,1 +1,1 @@
-"""The launcher that confines a command on Linux. It starts for each run, so it needs only the stdlib."""
+"""Confinement on Linux. The supervisor starts for each run, so it imports only the standard library."""

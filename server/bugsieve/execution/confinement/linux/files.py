@@ -18,12 +18,6 @@ _AT_FDCWD, _AT_SYMLINK_NOFOLLOW, _AT_SYMLINK_FOLLOW = -100, 0x100, 0x400
 _OWN_PROCESS = re.compile(r"^/proc/(?:thread-)?self(?=/)")
 _OWN_DESCRIPTOR = re.compile(r"^/dev/(?:fd/(\d+)|stdin$|stdout$|stderr$)")
 _NOT_A_FILE = re.compile(r"/proc/\d+/(?:task/\d+/)?fd/\w+:|/memfd:")
-_HARMLESS = re.compile(
-    r"^/proc/\d+/|/hsperfdata_|/\.(?:java|attach)_pid\d|/\.(?:userPrefs|systemPrefs)\b|/\.java(?:$|/fonts)"
-    r"|/fontconfig\b|/\.cache(?:$|/JNA)|/__pycache__\b|/\.oracle_jre_usage"
-    r"|\.lastUpdated$|/resolver-status\.properties$|/_remote\.repositories$|/repository/\.locks\b"
-)
-"""What the JVM, Maven and common libraries try to write, and do without."""
 
 
 class Use(Enum):
@@ -105,17 +99,24 @@ def _usual_error(path: str, use: Use) -> int:
 
 
 class Files:
-    def __init__(self, policy: Policy, writable: Iterable[str], on_change: Callable[[str], None]) -> None:
-        self._policy, self._writable, self._on_change = policy, list(writable), on_change
-        self.made: set[str] = set()
+    def __init__(
+        self,
+        policy: Policy,
+        writable: Iterable[str],
+        on_change: Callable[[str], None],
+        on_stray: Callable[[str], None],
+    ) -> None:
+        self._policy, self._writable = policy, list(writable)
+        self._on_change, self._on_stray = on_change, on_stray
+        self._strays: set[str] = set()
         """The entries that the run has added to shared folders such as /tmp."""
 
     def is_own(self, path: str) -> bool:
         if any(_is_beneath(path, folder) for folder in self._writable):
             return True
-        while path not in self.made and path != "/":
+        while path not in self._strays and path != "/":
             path = os.path.dirname(path)
-        return path in self.made
+        return path in self._strays
 
     def check(self, request: SystemCall) -> None:
         for usual, folder, path in _OPERANDS[request.name]:
@@ -135,6 +136,7 @@ class Files:
         elif error := _usual_error(path, use):
             raise DeniedError(error)
         elif os.path.dirname(path) in SHARED_FOLDERS and not os.path.lexists(path):
-            self.made.add(path)
+            self._strays.add(path)
+            self._on_stray(path)
         else:
-            raise DeniedError(errno.EACCES, "" if _HARMLESS.search(path) else path)
+            raise DeniedError(errno.EACCES, path)

@@ -50,7 +50,6 @@ def _set_attributes(path: str, flags: int, add: int = 0, clear: int = 0, propaga
 
 
 def _bind_writable(source: str, target: str) -> None:
-    os.makedirs(target, exist_ok=True)
     call("mount", source, target, None, _MS_BIND | _MS_REC, None)
     _set_attributes(target, 0, clear=_MS_RDONLY)
 
@@ -100,7 +99,8 @@ def mount_view(policy: Policy) -> list[str]:
     """Makes all files read-only but the run's own, and returns the paths that stay writable."""
     _set_attributes("/", _AT_RECURSIVE, add=_MS_RDONLY, propagation=_MS_PRIVATE)
     call("mount", "proc", "/proc", "proc", _MS_RDONLY | _MS_NOSUID_NODEV_NOEXEC, None)
-    copy, temporary = _pin(policy.copy), _pin(policy.temporary)
+    scratch = os.path.dirname(policy.temporary)
+    folder, copy = _pin(scratch), _pin(policy.copy)
     writable = [path for folder in SHARED_FOLDERS for path in _make_private(folder)]
     for cache in filter(os.path.isdir, policy.caches):
         with suppress(OSError):  # it stays read-only, as on a file system that cannot be overlaid
@@ -110,7 +110,9 @@ def mount_view(policy: Policy) -> list[str]:
                 _overlay(cache)
             writable.append(cache)
     # With the copy mounted over the project, an absolute path in a script leads to the copy too.
-    for source, target in (copy, policy.root), (copy, policy.copy), (temporary, policy.temporary):
-        _bind_writable(source, target)
-        writable.append(target)
-    return writable
+    _bind_writable(copy, policy.root)
+    os.makedirs(scratch, exist_ok=True)  # it is hidden by now if it lies in the project
+    call("mount", folder, scratch, None, _MS_BIND, None)
+    for own in policy.copy, policy.temporary:
+        _bind_writable(own, own)
+    return [*writable, policy.root, policy.copy, policy.temporary]

@@ -18,8 +18,6 @@ _MESSAGE = struct.Struct("PIPN32x")
 _LONGEST_ADDRESS, _MOST_MESSAGES = 128, 1024
 _DNS_PORT, _DNS_HEADER, _LONGEST_QUERY = 53, 12, 512
 _TCP_LISTEN = "0A"
-_HARMLESS_SOCKETS = re.compile(r"/nscd/|/run/systemd/|/sss/pipes/|/avahi-daemon/|^/dev/log$")
-"""The C library asks these about users and hosts, or logs to them, and does without."""
 _HARMLESS_NAMES = re.compile(r"(?:^|\.)(?:localhost|invalid)(?:\.|$)|\.arpa$")
 
 
@@ -127,7 +125,7 @@ class Sockets:
         elif not os.path.exists(path):
             raise DeniedError(errno.ENOENT)
         elif not self._files.is_own(path):
-            raise DeniedError(errno.EACCES, "" if _HARMLESS_SOCKETS.search(path) else f"the socket {path}")
+            raise DeniedError(errno.EACCES, f"the socket {path}")
 
     def _check_internet(self, request: SystemCall, link: str, family: int, address: bytes) -> None:
         port = int.from_bytes(address[2:4])

@@ -10,7 +10,6 @@ import os
 import signal
 import struct
 import sys
-from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
 from threading import Thread
@@ -58,8 +57,9 @@ class Supervisor:
     def __init__(self, policy: Policy, isolated: bool) -> None:
         """It opens what it needs of the machine now, before the namespaces hide it."""
         self._policy, self._isolated = policy, isolated
-        self._denials, self._changes = (
-            os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT) for path in (policy.denials, policy.changes)
+        self._denials, self._changes, self._strays = (
+            os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+            for path in (policy.denials, policy.changes, os.devnull if isolated else policy.strays)
         )
         self._machine_processes, self._parent = os.open("/proc", os.O_PATH), str(os.getppid())
 
@@ -113,15 +113,9 @@ class Supervisor:
             os.chdir(folder)  # onto the new mount
         else:
             writable = [policy.copy, policy.temporary, *(policy.caches if policy.fetching else ())]
-        files = Files(policy, writable, partial(_append, self._changes))
+        files = Files(policy, writable, partial(_append, self._changes), partial(_append, self._strays))
         status = _wait_for(self._start(command, writable, files))
         end_descendants()
-        if not self._isolated:
-            from bugsieve.execution.removal import remove  # its imports would slow every start
-
-            for path in list(files.made):
-                with suppress(OSError):
-                    remove(path)
         return _SIGNALLED + signal.SIGTERM if status is None else status
 
 

@@ -11,7 +11,7 @@ from bugsieve.java.features import describe
 from bugsieve.java.flow import completes, operator
 from bugsieve.java.parser import child, find, parts
 from bugsieve.java.scope import variable_uses
-from bugsieve.repair.rules.rule import Code
+from bugsieve.repair.rules.hunks import HunkBuilder
 from models.mining.clean import HUNK_GAP
 from models.mining.fixes import Fix
 from models.mining.pairs import Pair
@@ -19,7 +19,7 @@ from models.mining.pairs import Pair
 _MIX_UPS = [group.split() for group in ("< <= > >=", "== !=", "&& ||", "+ -", "* /", "true false", "0 1")]
 
 
-def _wrong_variables(code: Code, dice: Random) -> Iterator[list[Hunk]]:
+def _wrong_variables(code: HunkBuilder, dice: Random) -> Iterator[list[Hunk]]:
     known = [one for one in (*code.variables, *code.members) if one.kind != "method"]
     for node in variable_uses(code.method.body):
         if own := code.resolve(node):
@@ -31,7 +31,7 @@ def _wrong_variables(code: Code, dice: Random) -> Iterator[list[Hunk]]:
             yield from ([code.replace(node, name)] for name in dice.sample(others, min(len(others), 1)))
 
 
-def _wrong_calls(code: Code, dice: Random) -> Iterator[list[Hunk]]:
+def _wrong_calls(code: HunkBuilder, dice: Random) -> Iterator[list[Hunk]]:
     names = [child(call, "name") for call in find(code.method.body, "method_invocation")]
     known = sorted(
         {*map(code.text, names), *(member.name for member in code.members if member.kind == "method")}
@@ -41,7 +41,7 @@ def _wrong_calls(code: Code, dice: Random) -> Iterator[list[Hunk]]:
             yield [code.replace(node, dice.choice(others))]
 
 
-def _wrong_operators(code: Code, dice: Random) -> Iterator[list[Hunk]]:
+def _wrong_operators(code: HunkBuilder, dice: Random) -> Iterator[list[Hunk]]:
     for node in find(code.method.body, "binary_expression", "true", "false", "decimal_integer_literal"):
         token = node.child_by_field_name("operator") or node
         for group in _MIX_UPS:
@@ -54,7 +54,7 @@ def _wrong_operators(code: Code, dice: Random) -> Iterator[list[Hunk]]:
             yield [code.before(test, "!")]
 
 
-def _missing_parts(code: Code, dice: Random) -> Iterator[list[Hunk]]:
+def _missing_parts(code: HunkBuilder, dice: Random) -> Iterator[list[Hunk]]:
     for node in find(code.method.body, "binary_expression", "ternary_expression"):
         if operator(node) in ("&&", "||", "+", "-", "*", ""):
             yield [code.replace(node, *code.source.words(dice.choice(parts(node)[-2:])))]
@@ -63,7 +63,7 @@ def _missing_parts(code: Code, dice: Random) -> Iterator[list[Hunk]]:
             yield [Hunk(code.after(arguments[-2]).start, code.after(arguments[-1]).start, ())]
 
 
-def _missing_statements(code: Code, dice: Random) -> Iterator[list[Hunk]]:
+def _missing_statements(code: HunkBuilder, dice: Random) -> Iterator[list[Hunk]]:
     for node in find(code.method.body, "expression_statement", "if_statement"):
         body = node.child_by_field_name("consequence")
         if node.parent is None or node.parent.type not in ("block", "constructor_body"):
@@ -90,7 +90,7 @@ def inject(pair: Pair, dice: Random) -> Fix | None:
     method = pair.method(pair.fixed)
     if method is None or method.broken:
         return None
-    code = Code(method)
+    code = HunkBuilder(method)
     for kind in dice.sample(_KINDS, len(_KINDS)):
         if bugs := list(kind(code, dice)):
             text = apply(method.data, text_edits(method, dice.choice(bugs))).decode()

@@ -305,7 +305,7 @@ BUG = "void m() { new Error(); }"
 
 @pytest.mark.parametrize(
     "present",
-    ["", '@SuppressWarnings("all")', '@SuppressWarnings(value = {"a", "b"})', "@SuppressWarnings({})"],
+    ["", '@SuppressWarnings("unchecked")', '@SuppressWarnings(value = {"a", "b"})', "@SuppressWarnings({})"],
 )
 def test_the_suppression_silences_a_method(present):
     method = last_method(f"{present} {BUG}")

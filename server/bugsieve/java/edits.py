@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from bugsieve.java.diff import Hunk, diff, shared_start
 from bugsieve.java.parser import encode
+from bugsieve.java.reordering import reordered
 from bugsieve.java.source import NEWLINE, Method
 
 _SPACED_KEYWORDS = frozenset(
@@ -16,6 +17,7 @@ _SPACED_KEYWORDS = frozenset(
 _CONTINUATIONS = frozenset({"else", "catch", "finally", ")", ",", ";", "."})
 _TYPE_ARGUMENTS = re.compile(r"(?:[A-Z]\w*|\.) <(?: (?:[\w$]+|[?,.&<\[\]]))*?(?: >)+(?= |$)")
 _INDENT = re.compile(rb"[ \t]*")
+_TRAILING_COMMENTS = re.compile(rb"(?:[ \t]|/\*.*?\*/|//[^\r\n]*)*\s*", re.DOTALL)
 
 
 class TextEdit(NamedTuple):
@@ -36,14 +38,16 @@ def apply(data: bytes, edits: Sequence[TextEdit]) -> bytes:
 
 
 def text_edits(method: Method, hunks: Sequence[Hunk]) -> list[TextEdit]:
-    """In order, with offsets from the method's start."""
+    """Returns the edits for some hunks, in order, with offsets from the method's start."""
+    if moves := reordered(method, hunks):
+        return [TextEdit(*move).moved(-method.start) for move in moves]
     layout = _layout_of(method)
     edits = [layout.edit(part) for hunk in hunks for part in _smallest(method.words, hunk)]
     return [edit.moved(-method.start) for edit in edits]
 
 
 def indentation(method: Method, offset: int) -> bytes:
-    """Of the line that holds an offset of the file."""
+    """Returns the indentation of the line that contains an offset of the file."""
     source = method.source
     found = _INDENT.match(source.data, source.line_start(offset))
     return found[0] if found else b""
@@ -56,7 +60,7 @@ def line_ending(method: Method) -> bytes:
 
 
 def _smallest(old: Sequence[str], hunk: Hunk) -> Iterator[Hunk]:
-    """A hunk's kept tokens keep their spacing, if the hunk spans statements."""
+    """Splits a hunk that spans statements, so that the tokens it leaves unchanged keep their spacing."""
     if ";" not in old[hunk.start : hunk.end]:
         yield hunk
         return
@@ -65,13 +69,15 @@ def _smallest(old: Sequence[str], hunk: Hunk) -> Iterator[Hunk]:
 
 
 def _trimmed(data: bytes, edit: TextEdit, before: int, after: int) -> TextEdit:
-    """Without what it would only write again of the gaps around it, which are so many bytes long."""
+    """Returns the edit without its unchanged ends, of at most `before` and `after` bytes."""
     start, end, new = edit
     head = shared_start(data[start : start + before], new)
-    head -= new[:head].endswith(b"\r")  # a CRLF is never cut in two
+    if new[:head].endswith(b"\r"):  # a CRLF is never cut in two
+        head -= 1
     start, new = start + head, new[head:]
     tail = shared_start(data[max(end - after, start) : end][::-1], new[::-1])
-    tail -= tail > 0 and data[end - tail - 1 : end - tail + 1] == b"\r\n"
+    if tail > 0 and data[end - tail - 1 : end - tail + 1] == b"\r\n":
+        tail -= 1
     return TextEdit(start, end - tail, new[: len(new) - tail])
 
 
@@ -80,7 +86,7 @@ def _is_operand(word: str) -> bool:
 
 
 def _is_spaced(words: Sequence[str], place: int, generic: set[int]) -> bool:
-    """Whether Java is usually written with a space before this word."""
+    """Returns True if Java is usually written with a space before the word at `place`."""
     left, right = words[place - 1], words[place]
     follows_operand = place > 1 and _is_operand(words[place - 2])
     if place in generic or (place - 1 in generic and (left == "<" or right in "([")):
@@ -101,10 +107,10 @@ class _Layout:
         self._inline = not NEWLINE.search(self._data, method.body.start_byte, method.end)
         indents = [indentation(method, token.start) for token in self._tokens if token.text in ("{", ";")]
         steps = [inner[len(outer) :] for outer, inner in pairwise(indents) if len(inner) > len(outer)]
-        self._step = min(steps, key=len, default=b"\t" if b"\t" in indents[0] else b"    ")
+        self._step = min(steps, key=len, default=b"\t" if b"\t" in method.lead else b"    ")
 
     def _gap(self, place: int) -> bytes:
-        """What stands before a token: spaces and comments."""
+        """Returns the white space and comments before a token."""
         inside = 0 < place < len(self._tokens)
         return self._data[self._tokens[place - 1].end : self._tokens[place].start] if inside else b""
 
@@ -131,14 +137,14 @@ class _Layout:
         return _trimmed(self._data, whole, len(gaps[0]), len(gaps[-1]))
 
     def _same_kind(self, place: int, word: str) -> bool:
-        """A name for a name, or one binary operator for another, keeps the author's spacing."""
+        """Returns True if the token and its replacement are both names, or both binary operators."""
         old = self._tokens[place].text
         return all(w[0].isalnum() for w in (old, word)) or all(
             w[0] in "<>=&|*/%" or w == "!=" for w in (old, word)
         )
 
     def _split_gap(self, gap: bytes, separators: list[bytes]) -> tuple[bytes, bytes]:
-        """New tokens go into one gap, whose comments and line breaks stay on one side of them."""
+        """Returns the text before and after tokens that are inserted into a gap."""
         first, last = separators[0], separators[-1]
         if not gap.strip() and not NEWLINE.search(gap):
             return first, last
@@ -147,10 +153,13 @@ class _Layout:
             return first, gap
         if not NEWLINE.match(last) or not breaks:
             return gap, last
-        return gap[: breaks[-1].end()] + first.lstrip(b"\r\n"), gap[breaks[-1].start() :]
+        # A comment on a line of its own describes the code below it, so new lines go above it.
+        trailing = _TRAILING_COMMENTS.match(gap)
+        line = next((one for one in reversed(breaks) if trailing and one.end() <= trailing.end()), breaks[-1])
+        return gap[: line.end()] + first.lstrip(b"\r\n"), gap[line.start() :]
 
     def _separators(self, hunk: Hunk) -> list[bytes]:
-        """What goes before each new word, and after the last."""
+        """Returns the white space before each new word, and after the last."""
         start, end, new = hunk
         old = self._method.words
         words = [*old[:start], *new, *old[end:]]
@@ -160,7 +169,7 @@ class _Layout:
             indent += self._step
         open_brackets = _open_brackets(words[:start])
         wraps = new.count("}") > new.count("{")  # it ends a new block, whose old lines keep their indentation
-        goes_on = (
+        shares_line = (
             start > 0
             and old[start - 1] in (";", "{")
             and old[start] != "}"
@@ -174,18 +183,19 @@ class _Layout:
             left, right = words[place - 1], words[place]
             if place > start:
                 open_brackets = _open_brackets([*open_brackets, left])
-                indent += self._step * (left == "{")
+                if left == "{":
+                    indent += self._step
             if right == "}" and not (wraps and place < start + len(new)):
                 indent = indent.removesuffix(self._step)
             ends = left in (";", "{") or (left == "}" and right not in _CONTINUATIONS)
-            if ends and open_brackets[-1:] != ["("] and not (self._inline or goes_on):
+            if ends and open_brackets[-1:] != ["("] and not (self._inline or shares_line):
                 separators.append(self._newline + indent)
             else:
-                separators.append(b" " * _is_spaced(words, place, generic))
+                separators.append(b" " if _is_spaced(words, place, generic) else b"")
         return separators
 
     def _statement_start(self, place: int) -> int:
-        """The first token of the statement that ends before, or holds, this place."""
+        """Returns the first token of the statement that contains this place, or ends just before it."""
         words, first, depth = self._method.words, max(place - 1, 0), 0
         if words[first] == "}":
             return first
@@ -209,7 +219,7 @@ def _open_brackets(words: Sequence[str]) -> list[str]:
 
 
 def _type_argument_places(words: Sequence[str], start: int, end: int) -> set[int]:
-    """The places of the angle brackets that enclose type arguments."""
+    """Returns the places of the angle brackets that enclose type arguments."""
     text = " ".join("0" if " " in word else word for word in words[start:end])
     places = set()
     for match in _TYPE_ARGUMENTS.finditer(text):
@@ -219,7 +229,7 @@ def _type_argument_places(words: Sequence[str], start: int, end: int) -> set[int
 
 
 def _joined_gap(before: bytes, comments: bytes, after: bytes, separator: bytes) -> bytes:
-    """What is left where tokens are deleted. A line that they filled goes with them."""
+    """Returns the gap that is left where tokens are deleted. A line that they filled is deleted too."""
     if not comments and (breaks := list(NEWLINE.finditer(before))) and not before[breaks[-1].end() :].strip():
         rest = after.lstrip(b" \t")
         return before[: breaks[-1].start()] + rest if NEWLINE.match(rest) else before + rest

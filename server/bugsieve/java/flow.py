@@ -13,10 +13,12 @@ LOOPS = ("for_statement", "enhanced_for_statement", "while_statement", "do_state
 BLOCKS = ("block", "constructor_body", "switch_block_statement_group")
 BODIES = ("lambda_expression", *METHOD_KINDS)
 """Control never leaves or enters these by a jump."""
-_JUMPS = ("return_statement", "throw_statement", "break_statement", "continue_statement", "yield_statement")
+JUMPS = ("return_statement", "throw_statement", "break_statement", "continue_statement", "yield_statement")
 
 
 class Fact(NamedTuple):
+    """A condition that is known to have been true, or false, on the way to some code."""
+
     condition: Node
     holds: bool
     guard: Node
@@ -28,12 +30,12 @@ def operator(node: Node) -> str:
     return found.type if found else ""
 
 
-def holds(outer: Node | None, inner: Node) -> bool:
+def contains(outer: Node | None, inner: Node) -> bool:
     return outer is not None and outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
 
 
 def around(node: Node) -> Iterator[Node]:
-    """The ancestors inside the same method or lambda."""
+    """Yields the ancestors inside the same method or lambda, nearest first."""
     for parent in ancestors(node):
         if parent.type in BODIES:
             return
@@ -41,18 +43,18 @@ def around(node: Node) -> Iterator[Node]:
 
 
 def statement_of(node: Node) -> Node | None:
-    """The nearest statement or declaration around a node."""
+    """Returns the nearest statement or declaration that contains a node."""
     return next((outer for outer in around(node) if outer.type.endswith(("statement", "declaration"))), None)
 
 
 def is_whole_chain(node: Node, *joiners: str) -> bool:
-    """Whether a node has one of these operators, and is no part of a longer chain of it."""
+    """Returns True if a node has one of these operators, and its parent has another."""
     joiner = operator(node)
     return joiner in joiners and not (node.parent and operator(node.parent) == joiner)
 
 
 def operands(node: Node, joiner: str) -> list[Node]:
-    """Of a chain such as `a && b && c`."""
+    """Returns the operands of a chain such as `a && b && c`, without their parentheses."""
     found, waiting = [], [node]
     while waiting:
         node = unwrap(waiting.pop())
@@ -67,8 +69,13 @@ def statements(block: Node) -> list[Node]:
     return [part for part in parts(block) if part.type != "switch_label"]
 
 
+def is_switch_statement(switch: Node) -> bool:
+    """Returns False for a `switch` that gives a value."""
+    return switch.parent is not None and switch.parent.type in (*BLOCKS, "labeled_statement", "if_statement")
+
+
 def jump_target(jump: Node) -> Node | None:
-    """The statement that a `break` leaves, or that a `continue` repeats."""
+    """Returns the statement that a `break` leaves, or that a `continue` repeats."""
     if label := parts(jump):
         labelled = (node for node in around(jump) if node.type == "labeled_statement")
         return next((node for node in labelled if parts(node)[0].text == label[0].text), None)
@@ -76,14 +83,14 @@ def jump_target(jump: Node) -> Node | None:
     return next((node for node in around(jump) if node.type in kinds), None)
 
 
-def _is_left(statement: Node) -> bool:
+def _has_break(statement: Node) -> bool:
     return any(jump_target(jump) == statement for jump in find(statement, "break_statement"))
 
 
 def completes(node: Node) -> bool:
-    """Whether control can run off a statement's end, by the compiler's rules."""
+    """Returns True if a statement can complete normally, by the rules of the language specification."""
     kind = node.type
-    if kind in _JUMPS:
+    if kind in JUMPS:
         return False
     if kind in BLOCKS:
         return all(map(completes, statements(node)[-1:]))
@@ -96,23 +103,23 @@ def completes(node: Node) -> bool:
         return rest is None or completes(rest)
     if kind in ("while_statement", "for_statement", "do_statement"):
         condition = node.child_by_field_name("condition")
-        return (condition is not None and unwrap(condition).type != "true") or _is_left(node)
+        return (condition is not None and unwrap(condition).type != "true") or _has_break(node)
     if kind in ("try_statement", "try_with_resources_statement"):
         catches = [child(part, "body") for part in parts(node) if part.type == "catch_clause"]
         final = [parts(part)[0] for part in parts(node) if part.type == "finally_clause"]
         return any(map(completes, [child(node, "body"), *catches])) and all(map(completes, final))
     if kind in ("synchronized_statement", "labeled_statement", "switch_rule"):
-        return completes(parts(node)[-1]) or _is_left(node)
+        return completes(parts(node)[-1]) or _has_break(node)
     if kind == "switch_expression":
         cases = parts(child(node, "body"))
-        total = any(
+        has_default = any(
             label.children[0].type == "default"
             for case in cases
             for label in case.children
             if label.type == "switch_label"
         )
         ends = [case for case in cases[:-1] if case.type == "switch_rule"] + cases[-1:]
-        return not total or any(map(completes, ends)) or _is_left(node)
+        return not has_default or any(map(completes, ends)) or _has_break(node)
     return True
 
 
@@ -125,7 +132,7 @@ def _split(condition: Node, truth: bool, guard: Node) -> Iterator[Fact]:
 
 
 def facts_at(node: Node) -> Iterator[Fact]:
-    """The conditions tested on the way to a node, nearest first. Their variables may have changed since."""
+    """Yields the conditions tested on the way to a node, nearest first. Their variables may change later."""
     for parent in around(node):
         condition = parent.child_by_field_name("condition")
         if parent.type == "binary_expression" and operator(parent) in ("&&", "||"):
@@ -147,8 +154,43 @@ def facts_at(node: Node) -> Iterator[Fact]:
         node = parent
 
 
+def branch_conditions(node: Node, start: int) -> Iterator[Node]:
+    """Yields each expression after offset `start` that decides whether code around the node runs it."""
+    for parent in around(node):
+        if parent.type == "binary_expression" and operator(parent) in ("&&", "||"):
+            condition = parent.child_by_field_name("left")
+        elif parent.type == "enhanced_for_statement":
+            condition = parent.child_by_field_name("value")
+        elif parent.type == "catch_clause":
+            condition = parts(parent)[0]
+        else:
+            condition = parent.child_by_field_name("condition")
+        if condition and start <= condition.start_byte and condition.end_byte <= node.start_byte:
+            yield condition
+
+
+def control_dependences(node: Node, region: Node, start: int) -> list[Node]:
+    """Returns the expressions that decide whether control gets from offset `start` to a node.
+
+    They are the conditions of the branches around it, and of those around each jump on the way.
+    """
+    jumps = [
+        jump for jump in find(region, *JUMPS) if start <= jump.start_byte < jump.end_byte <= node.start_byte
+    ]
+    return [condition for one in (node, *jumps) for condition in branch_conditions(one, start)]
+
+
+def end_of_reach(node: Node, start: int) -> int:
+    """Returns the offset up to which code may run between offset `start` and a node.
+
+    That is the node's own start, or the end of the outermost loop that repeats the node but not `start`.
+    """
+    loops = [one for one in around(node) if one.type in LOOPS and start <= one.start_byte]
+    return loops[-1].end_byte if loops else node.start_byte
+
+
 def written(node: Node) -> Node:
-    """What an assignment, an increment or a decrement writes to."""
+    """Returns the target of an assignment, an increment or a decrement."""
     return unwrap(node.child_by_field_name("left") or parts(node)[0])
 
 

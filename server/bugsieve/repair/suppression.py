@@ -1,4 +1,6 @@
-"""The code that gets no findings, and the annotation that asks for that."""
+"""Annotations that turn findings off: reads them, and writes bugsieve's own."""
+
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
@@ -6,43 +8,56 @@ from bugsieve.java.edits import TextEdit, indentation, line_ending
 from bugsieve.java.parser import ancestors, child, find, parts
 from bugsieve.java.source import Method, Source
 
-_MARK = b'"bugsieve"'
+OWN_NAME = "bugsieve"
+_QUOTED_NAME = b'"%b"' % OWN_NAME.encode()
+_SUPPRESSIONS = ("SuppressWarnings", "SuppressFBWarnings", "SuppressLint")
 
 
-def _annotations(source: Source, declaration: Node) -> dict[str, Node]:
-    listed = [part for part in declaration.children[:1] if part.type == "modifiers"]
-    found = (node for modifiers in listed for node in parts(modifiers) if not node.is_error)
-    return {source.text(child(node, "name")).rpartition(".")[2]: node for node in found}
+def annotations(source: Source, declaration: Node) -> dict[str, Node]:
+    """Returns a declaration's annotations by their simple names."""
+    first = declaration.child(0) if declaration.child_count else None
+    found = parts(first) if first and first.type == "modifiers" else []
+    return {source.text(child(node, "name")).rpartition(".")[2]: node for node in found if not node.is_error}
+
+
+def suppressed_names(source: Source, node: Node) -> Iterator[str]:
+    """Yields the checks that the declarations around a node suppress."""
+    for declaration in (node, *ancestors(node)):
+        for name, annotation in annotations(source, declaration).items():
+            if name not in _SUPPRESSIONS:
+                continue
+            listed = annotation.child_by_field_name("arguments")
+            values = (
+                [one for one in parts(listed) if source.words(one)[0] != "justification"] if listed else []
+            )
+            if not values and name == "SuppressFBWarnings":
+                yield "all"
+            yield from (source.text(text)[1:-1] for one in values for text in find(one, "string_literal"))
 
 
 def is_silenced(method: Method) -> bool:
-    """Whether the method, or a declaration around it, is generated or suppresses bugsieve."""
-    source = method.source
-    for declaration in (method.node, *ancestors(method.node)):
-        annotations = _annotations(source, declaration)
-        suppression = annotations.get("SuppressWarnings")
-        if "Generated" in annotations or (suppression and _MARK.decode() in source.words(suppression)):
-            return True
-    return False
+    """Returns True if the method, or a declaration around it, is generated or suppresses bugsieve."""
+    source, declarations = method.source, (method.node, *ancestors(method.node))
+    is_generated = any("Generated" in annotations(source, one) for one in declarations)
+    return is_generated or OWN_NAME in suppressed_names(source, method.node)
 
 
 def suppression(method: Method) -> list[TextEdit]:
-    """The edits that silence a method, with offsets from its start."""
-    present = _annotations(method.source, method.node).get("SuppressWarnings")
+    """Returns the edits that silence a method, with offsets from its start.
+
+    An initializer block takes no annotation, so it gets none.
+    """
+    if method.node.type in ("block", "static_initializer"):
+        return []
+    present = annotations(method.source, method.node).get("SuppressWarnings")
     arguments = present.child_by_field_name("arguments") if present else None
     if arguments is None or not parts(arguments):
         indent = indentation(method, method.start)
-        starts_line = method.lead == indent
-        return [
-            TextEdit(
-                0,
-                0,
-                b"@SuppressWarnings(%b)%b" % (_MARK, line_ending(method) + indent if starts_line else b" "),
-            )
-        ]
+        separator = line_ending(method) + indent if method.lead == indent else b" "
+        return [TextEdit(0, 0, b"@SuppressWarnings(%b)%b" % (_QUOTED_NAME, separator))]
     if lists := find(arguments, "element_value_array_initializer"):
         inside = lists[0].start_byte + 1 - method.start
-        return [TextEdit(inside, inside, _MARK + b", " * bool(parts(lists[0])))]
+        return [TextEdit(inside, inside, _QUOTED_NAME + b", " if parts(lists[0]) else _QUOTED_NAME)]
     value = parts(arguments)[0].child_by_field_name("value") or parts(arguments)[0]
     start, end = value.start_byte - method.start, value.end_byte - method.start
-    return [TextEdit(start, start, b"{" + _MARK + b", "), TextEdit(end, end, b"}")]
+    return [TextEdit(start, start, b"{" + _QUOTED_NAME + b", "), TextEdit(end, end, b"}")]

@@ -1,14 +1,20 @@
 """The learner that applies the rules."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterator
 from functools import lru_cache
+
+from tree_sitter import Node
 
 from bugsieve.errors import InputError
 from bugsieve.java.parser import child, find
+from bugsieve.java.reordering import displaces_comment
+from bugsieve.java.scope import CLASS_BODIES
 from bugsieve.java.source import Method
 from bugsieve.repair.candidates import PATTERN, Candidate
 from bugsieve.repair.rules import (
     arithmetic,
+    assignments,
     bounds,
     comparisons,
     control,
@@ -20,12 +26,16 @@ from bugsieve.repair.rules import (
     members,
     messages,
     nulls,
-    slips,
+    statements,
 )
-from bugsieve.repair.rules.rule import Code, Rule
+from bugsieve.repair.rules.code import Code
+from bugsieve.repair.rules.intent import IntentReader
+from bugsieve.repair.rules.intent_table import INTENTS
+from bugsieve.repair.rules.rule import Finding, Rule
 
 _MODULES = (
     arithmetic,
+    assignments,
     bounds,
     comparisons,
     control,
@@ -37,12 +47,22 @@ _MODULES = (
     members,
     messages,
     nulls,
-    slips,
+    statements,
 )
 RULES: list[Rule] = [rule for module in _MODULES for rule in module.RULES]
+_MAY_DECLARE_CLASS = re.compile(rb"new|class|enum|interface|record")
+_CACHED_CHOICES = 16_384
 _KEYED = {"method_invocation": "name", "binary_expression": "operator"}
 _CONFIDENCE, _OF_ALTERNATIVE = 0.85, 0.3
 """About the share of findings that are real bugs. A rule's second choice is a guess by convention."""
+
+
+def _findings(rule: Rule, code: Code, node: Node) -> Iterator[Finding]:
+    """Yields a rule's findings at a node, unless the author shows that the code is meant."""
+    for finding in rule.check(code, node):
+        reader, intent = IntentReader(code), INTENTS[rule.name]
+        if not any(reader.is_meant(one, intent) for one in {finding.node, node}):
+            yield finding._replace(hunks=[]) if displaces_comment(code.method, finding.hunks) else finding
 
 
 class PatternLearner:
@@ -53,7 +73,7 @@ class PatternLearner:
             raise InputError(f"no rule is named {min(unknown)}")
         self._rules = [rule for rule in RULES if rule.name not in disabled]
         self._kinds = tuple(dict.fromkeys(kind for rule in self._rules for kind in rule.kinds))
-        self._rules_for = lru_cache(1 << 14)(self._choose)
+        self._rules_for = lru_cache(_CACHED_CHOICES)(self._choose)
 
     def _choose(self, kind: str, key: str) -> list[Rule]:
         suited = (rule for rule in self._rules if kind in rule.kinds)
@@ -63,13 +83,17 @@ class PatternLearner:
         if not self._rules:
             return []
         code, text, candidates = Code(method), method.source.text, []
-        inner = find(method.body, "class_body") if b"new" in method.data or b"class" in method.data else []
+        inner = (
+            find(method.body, *CLASS_BODIES)
+            if _MAY_DECLARE_CLASS.search(method.data) or method.node.type == "enum_constant"
+            else []
+        )
         for node in find(method.body, *self._kinds):
             if inner and any(body.start_byte < node.start_byte < body.end_byte for body in inner):
                 continue  # those methods get their own turn
             field = _KEYED.get(kind := node.type)
             for rule in self._rules_for(kind, text(child(node, field)) if field else ""):
-                for place, (wrong, reason, hunks) in enumerate(rule.look(code, node)):
+                for place, (wrong, reason, hunks) in enumerate(_findings(rule, code, node)):
                     score = _OF_ALTERNATIVE if place else _CONFIDENCE
                     candidates.append(
                         Candidate(hunks, score, rule.name, reason, (wrong.start_byte, wrong.end_byte))

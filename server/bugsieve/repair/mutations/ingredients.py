@@ -16,7 +16,7 @@ from bugsieve.java.parser import child, find, parts
 from bugsieve.java.scope import BOXES, Declared, modifiers_of, variable_uses
 from bugsieve.java.source import Method
 from bugsieve.repair.mutations.type_inference import TypeInference, is_compatible
-from bugsieve.repair.rules.rule import Code
+from bugsieve.repair.rules.hunks import HunkBuilder
 
 Words = tuple[str, ...]
 Mutation = tuple[str, tuple[Hunk, ...]]
@@ -113,7 +113,7 @@ def _role(node: Node, parent: Node) -> tuple[str, int]:
     return "argument" if parent.type == "argument_list" else "", _NODE_PRECEDENCE.get(parent.type, 0)
 
 
-class IndexedMethod(Code):
+class IndexedMethod(HunkBuilder):
     """A method's expressions and statements, with their places among its tokens."""
 
     def __init__(self, method: Method) -> None:

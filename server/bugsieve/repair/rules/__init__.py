@@ -1,1 +1,1 @@
-"""Rules for code that is almost surely a bug, each with its exact fix."""
+"""Rules for code that is almost surely a bug, each with a fix where one is safe."""

@@ -1,118 +1,191 @@
-"""Comparisons that test something else than they seem to, or whose result never varies."""
+"""Comparisons that test something other than they seem to, or whose result never varies."""
 
+import re
 from collections.abc import Iterator
 from itertools import combinations
 
 from tree_sitter import Node
 
-from bugsieve.java.flow import around, is_whole_chain, operands, operator, statement_of
+from bugsieve.java.flow import around, contains, facts_at, is_whole_chain, operands, operator, statement_of
 from bugsieve.java.parser import child, find, parts
-from bugsieve.java.scope import unwrap
-from bugsieve.repair.rules.rule import Code, Finding, Rule, call_of, is_plain, readings
+from bugsieve.java.scope import NUMBERS, unwrap
+from bugsieve.repair.rules.code import Code, call_of
+from bugsieve.repair.rules.effects import is_pure
+from bugsieve.repair.rules.jdk import COLLECTIONS, TEXTS
+from bugsieve.repair.rules.rule import (
+    Finding,
+    Rule,
+    comparisons,
+    literal_value,
+    null_tested,
+    replace_operator,
+)
 
 _BOXES = frozenset({"Integer", "Long", "Short", "Double", "Float"})
-_COLLECTIONS = ("List", "Set", "Map", "Collection", "Queue", "Deque")
+_FRACTIONS = frozenset({"double", "float", "Double", "Float"})
+_INTERNING = re.compile(rb"\bintern(?:ed|s|ing)?\b|\bInterner\b")
+_ALIAS_NAME = re.compile(r"DEFAULT|CURRENT|LATEST|NATIVE|FIRST|LAST")
+"""A constant with such a name often has another constant's value."""
+_CACHED_BOXES = range(128)
+_MAX_OPERANDS = 20
 
 
-def _by_value(code: Code, node: Node, *call: str) -> Iterator[Finding]:
-    """Unless an `equals` or a comment nearby shows that identity is meant."""
-    text = code.source.text(statement_of(node) or node)
-    if not (
-        code.is_test
-        or "equals(" in text
-        or "assert" in text
-        or b"intern" in code.source.data.replace(b"internal", b"")
-    ):
+def _negation(node: Node) -> list[str]:
+    return ["!"] if operator(node) == "!=" else []
+
+
+def _possible_values(code: Code, node: Node) -> list[Node]:
+    """Returns all that a variable is ever set to. It returns none if code elsewhere may set it."""
+    declared = code.resolve(node)
+    if declared is None or declared.node.type != "variable_declarator" or declared.kind == "parameter":
+        return []
+    if declared.kind == "field" and not declared.modifiers & {"private", "final"}:
+        return []
+    waiting, values = code.assigned_values(declared), []
+    while waiting:
+        value = unwrap(waiting.pop())
+        if value.type == "ternary_expression":
+            waiting += parts(value)[1:]
+        elif value.type != "null_literal":
+            values.append(value)
+    return values
+
+
+def _is_unique_instance(code: Code, node: Node) -> bool:
+    """Returns True for `new String(…)` and the like, which only serve to get an identity of one's own."""
+    return any(one.type == "object_creation_expression" for one in (node, *_possible_values(code, node)))
+
+
+def _identity_finding(code: Code, node: Node, *call: str) -> Iterator[Finding]:
+    """Yields nothing if `==` is only a shortcut before `equals`, or if the file interns its values."""
+    if "equals" not in code.words(statement_of(node) or node) and not _INTERNING.search(code.source.data):
         reason = f"`{code.text(node)}` compares identity, so equal values may differ."
-        yield Finding(node, reason, [code.replace(node, *"!" * (operator(node) == "!="), *call)])
+        yield Finding(node, reason, [code.replace(node, *_negation(node), *call)])
 
 
 def _string_identity(code: Code, node: Node) -> Iterator[Finding]:
-    for left, sign, right in readings(node):
-        if (
-            sign in ("==", "!=")
-            and left.type == "string_literal"
-            and right.type not in ("null_literal", "string_literal")
-        ):
-            yield from _by_value(code, node, *code.words(left), ".", "equals", "(", *code.words(right), ")")
-
-
-def _boxed_identity(code: Code, node: Node) -> Iterator[Finding]:
-    if operator(node) in ("==", "!=") and all(
-        part.type in ("identifier", "field_access") for part in parts(node)
-    ):
-        left, right = parts(node)
-        if (
-            code.type_of(left) in _BOXES
-            and code.type_of(left) == code.type_of(right)
-            and "equals" not in code.method.words[code.replace(node).end :]
-        ):
-            compared = (*code.words(left), ",", *code.words(right))
-            yield from _by_value(
-                code, node, *code.library("java.util.Objects"), ".", "equals", "(", *compared, ")"
+    for literal, _, other in comparisons(node):
+        if literal.type != "string_literal" or other.type in ("null_literal", "string_literal"):
+            continue
+        values = _possible_values(code, other)
+        # Equal literals are one object, and a copy of this one is there to be told from it.
+        is_exact = bool(values) and all(value.type == "string_literal" for value in values)
+        has_copy = f"new String({code.source.text(literal)})" in code.source.text(code.source.root)
+        if not (is_exact or has_copy or code.type_of(other) == "Object" or _is_unique_instance(code, other)):
+            yield from _identity_finding(
+                code, node, *code.words(literal), ".", "equals", "(", *code.words(other), ")"
             )
 
 
+def _boxed_identity(code: Code, node: Node) -> Iterator[Finding]:
+    left, right = sides = parts(node)
+    if any(side.type not in ("identifier", "field_access") for side in sides):
+        return
+    if code.type_of(left) not in _BOXES or code.type_of(left) != code.type_of(right):
+        return
+    if "equals" in code.method.words[code.replace(node).end :] or any(
+        _is_unique_instance(code, one) for one in sides
+    ):
+        return
+    # Where one of them is null, `==` asks whether the other is too.
+    for fact in facts_at(node):
+        tested = (
+            null_tested(one, "==" if fact.holds else "!=")
+            for one in find(fact.condition, "binary_expression")
+        )
+        if any(one and code.same(one, side) for one in tested for side in sides):
+            return
+    values = [_possible_values(code, side) for side in sides]
+    is_cached = all(values) and all(
+        literal_value(code, one) in _CACHED_BOXES for side in values for one in side
+    )
+    if not is_cached:
+        compared = (*code.words(left), ",", *code.words(right))
+        yield from _identity_finding(code, node, *code.library("Objects"), ".", "equals", "(", *compared, ")")
+
+
+def _is_nan(code: Code, node: Node) -> bool:
+    if node.type != "field_access" or code.text(child(node, "field")) != "NaN":
+        return False
+    return any(code.is_class(child(node, "object"), box) for box in ("Double", "Float"))
+
+
 def _nan_comparison(code: Code, node: Node) -> Iterator[Finding]:
-    for left, sign, right in readings(node):
-        if (
-            sign in ("==", "!=")
-            and right.type == "field_access"
-            and code.text(right) in ("Double.NaN", "Float.NaN")
-            and not code.is_test
-        ):
-            call = (*"!" * (sign == "!="), code.words(right)[0], ".", "isNaN", "(", *code.words(left), ")")
-            yield Finding(node, "Nothing equals NaN, not even NaN.", [code.replace(node, *call)])
+    for value, _, nan in comparisons(node):
+        if _is_nan(code, nan) and not _is_nan(code, value):
+            kind = code.type_of(value)
+            box = "Float" if kind in ("float", "Float") else "Double"
+            call = (*_negation(node), *code.library(box), ".", "isNaN", "(", *code.words(value), ")")
+            is_number = not kind or kind in NUMBERS | _BOXES
+            yield Finding(
+                node, "Nothing equals NaN, not even NaN.", [code.replace(node, *call)] if is_number else []
+            )
 
 
 def _self_comparison(code: Code, node: Node) -> Iterator[Finding]:
-    """In a method that is handed another of its kind, the other was meant."""
+    """In `equals` and `compareTo`, the other object's field was meant."""
     if code.method.name not in ("equals", "compareTo"):
         return
     receiver, name, arguments = call_of(code, node)
-    sides = (
-        [receiver, *arguments] if name in ("equals", "compareTo") else [one.left for one in readings(node)]
+    sides = [receiver, *arguments] if name else [one.left for one in comparisons(node)]
+    if len(sides) != 2 or not sides[0] or not sides[1]:
+        return
+    field = code.resolve(sides[1])
+    if not (field and field.kind == "field" and code.same(sides[0], sides[1]) and is_pure(code, sides[1])):
+        return
+    words = code.method.words
+    is_compared_too = any(
+        words[n - 1] == "." and words[n - 2] != "this" for n, word in enumerate(words) if word == field.name
     )
-    if len(sides) != 2 or not sides[0] or not sides[1] or sides[0].end_byte - sides[0].start_byte > 60:
+    if field.type in _FRACTIONS and (is_compared_too or operator(node) == "!="):  # a test for NaN
         return
-    if not code.same(sides[0], sides[1]):
-        return
-    field, declared = code.resolve(sides[1]), find(code.method.source.root, "class_declaration")
-    classes = {code.text(child(one, "name")) for one in declared}
-    others = [v for v in code.variables if v.type in classes and v.start < node.start_byte < v.end]
-    if (
-        field
-        and field.kind == "field"
-        and len(others) == 1
-        and not (field.type in ("double", "float") and operator(node) == "!=")
-    ):
-        reason = f"`{code.text(node)}` compares `{field.name}` with itself."
-        yield Finding(node, reason, [code.replace(sides[1], others[0].name, ".", field.name)])
+    others = [v for v in code.variables if v.type == code.class_name and v.start < node.start_byte < v.end]
+    is_clear = len(others) == 1 and field == code.field(field.name) and "static" not in field.modifiers
+    hunks = [code.replace(sides[1], others[0].name, ".", field.name)] if is_clear else []
+    yield Finding(node, f"`{code.text(node)}` compares `{field.name}` with itself.", hunks)
 
 
-def _constant(code: Code, node: Node) -> str:
-    """The text of a literal or an enum's constant. Other constants may share a value."""
-    text = "".join(code.words(node))
+def _constant(code: Code, node: Node) -> tuple[str, object] | None:
+    """Returns a family and a value. Two constants of one family are unequal if their values are."""
+    text = code.text(node)
+    if (number := literal_value(code, node)) is not None:
+        return "number", number
+    if node.type == "character_literal":
+        return None if re.search(r"\\[u\d]", text) else ("char", text.replace('\\"', '"'))
+    if node.type != "field_access" or not (name := code.text(child(node, "field"))).isupper():
+        return None
+    declarations = code.declarations(node)
+    if all(one.declaration.type == "enum_constant" for one in declarations):
+        return (
+            None
+            if _ALIAS_NAME.search(name) and not declarations
+            else (code.text(child(node, "object")), name)
+        )
+    member = declarations[0]
+    value = member.node.child_by_field_name("value")
+    is_literal = value and value.type == "decimal_integer_literal" and "final" in member.modifiers
     return (
-        text
-        if node.type in ("character_literal", "decimal_integer_literal")
-        or (node.type == "field_access" and text.rpartition(".")[2].isupper())
-        else ""
+        ("declared", member.types.source.text(value).rstrip("lL").replace("_", ""))
+        if value and is_literal
+        else None
     )
 
 
 def _contradict(code: Code, first: Node, second: Node, hold: bool) -> bool:
-    for left, sign, right in readings(first, hold):
-        for other, other_sign, bound in readings(second, hold):
-            if not code.same(left, other) or not is_plain(code, left) or _constant(code, left):
+    """Returns True if two comparisons cannot both hold or, without `hold`, cannot both fail."""
+    for left, sign, right in comparisons(first, hold):
+        for other, other_sign, bound in comparisons(second, hold):
+            if left.type.endswith("literal") or not code.same(left, other) or _constant(code, left):
                 continue
-            values = _constant(code, right), _constant(code, bound)
-            if sign == other_sign == "==" and all(values) and values[0] != values[1]:
-                return (
-                    right.type == bound.type and values[0].rpartition(".")[0] == values[1].rpartition(".")[0]
+            if sign == other_sign == "==":
+                one, another = _constant(code, right), _constant(code, bound)
+                return bool(
+                    one and another and one[0] == another[0] and one != another and is_pure(code, left)
                 )
-            if sign == "<" and other_sign in (">", ">=") and values[0] == "0":
-                return values[1].isdigit() or code.text(bound).endswith((".length", ".length()", ".size()"))
+            if sign == "<" and other_sign in (">", ">=") and code.text(right) == "0":
+                fails_for_nan = not hold and (code.type_of(left) in _FRACTIONS or code.text(bound) == "0")
+                is_natural = literal_value(code, bound) is not None or code.measured(bound) is not None
+                return is_natural and not fails_for_nan and is_pure(code, left)
     return False
 
 
@@ -120,41 +193,46 @@ def _impossible_condition(code: Code, node: Node) -> Iterator[Finding]:
     if not is_whole_chain(node, "&&", "||"):
         return
     joiner = operator(node)
-    chain = operands(node, joiner)
-    pairs = list(combinations(chain[:6], 2))
+    chain, is_and = operands(node, joiner), joiner == "&&"
+    if len(chain) > _MAX_OPERANDS or (is_and and node.parent and operator(node.parent) == "||"):
+        return
     if all(
-        _contradict(code, a, b, joiner == "&&") or _contradict(code, b, a, joiner == "&&") for a, b in pairs
+        _contradict(code, a, b, is_and) or _contradict(code, b, a, is_and) for a, b in combinations(chain, 2)
     ):
-        links = [link for link in find(node, "binary_expression") if operator(link) == joiner]
+        links = (one for one in find(node, "binary_expression") if operator(one) == joiner)
         hunks = sorted(
-            code.replace(child(link, "operator"), "||" if joiner == "&&" else "&&") for link in links
+            replace_operator(code, link, "||" if is_and else "&&")
+            for link in links
+            if not any(contains(part, link) for part in chain)
         )
-        if not (joiner == "&&" and node.parent and operator(node.parent) == "||"):
-            yield Finding(
-                node, f"`{code.text(node)}` is {'never' if joiner == '&&' else 'always'} true.", hunks
-            )
+        yield Finding(node, f"`{code.text(node)}` is {'never' if is_and else 'always'} true.", hunks)
+
+
+def _is_sanity_check(code: Code, node: Node, size: Node) -> bool:
+    """Returns True if a test of a size is one end of a range check, or its message is about the sign."""
+    for outer in around(node):
+        if outer.type == "binary_expression" and operator(outer) in ("&&", "||"):
+            others = (one for one in operands(outer, operator(outer)) if one != node)
+            if any(code.same(left, size) for one in others for left, _, _ in comparisons(one)):
+                return True
+    statement = statement_of(node) or node
+    return any(
+        re.search("(?i)negative|overflow", code.text(one)) for one in find(statement, "string_literal")
+    )
 
 
 def _negative_size(code: Code, node: Node) -> Iterator[Finding]:
-    for left, sign, right in readings(node):
-        if sign not in ("<", ">=") or right.type != "decimal_integer_literal" or code.text(right) != "0":
+    for size, sign, zero in comparisons(node):
+        if sign not in ("<", ">=") or zero.type != "decimal_integer_literal" or code.text(zero) != "0":
             continue
-        holder = unwrap(left).child_by_field_name("object")
-        held, ending = code.type_of(holder) if holder else "", code.text(left).rpartition(".")[2]
-        sized = {
-            "length": held.endswith("[]"),
-            "length()": held == "String",
-            "size()": held.endswith(_COLLECTIONS),
-        }
-        if (
-            sized.get(ending)
-            and not code.is_test
-            and not any(n.type == "assert_statement" for n in around(node))
-        ):
-            test = child(node, "operator")
+        holder = code.measured(size)
+        held = code.type_of(holder) if holder else ""
+        if (held.endswith("[]") or held in COLLECTIONS | TEXTS) and not _is_sanity_check(code, node, size):
             when = "never" if sign == "<" else "always"
-            reason = f"`{code.text(left)}` is never negative, so this is {when} true."
-            yield Finding(node, reason, [code.replace(test, "==" if sign == "<" else test.type[0])])
+            reason = f"`{code.text(size)}` is never negative, so this is {when} true."
+            yield Finding(
+                node, reason, [replace_operator(code, node, "==" if sign == "<" else operator(node)[0])]
+            )
 
 
 _BINARY = ("binary_expression",)

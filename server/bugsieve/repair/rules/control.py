@@ -1,99 +1,172 @@
-"""Control that goes on where it was meant to stop."""
+"""Control flow that continues where it was meant to stop."""
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bugsieve.java.flow import around, completes, holds, operator, statements
+from bugsieve.java.flow import (
+    BLOCKS,
+    around,
+    completes,
+    contains,
+    is_switch_statement,
+    operator,
+    statements,
+    writes,
+    written,
+)
 from bugsieve.java.parser import child, find, parts
-from bugsieve.java.scope import type_name
-from bugsieve.repair.rules.rule import Code, Finding, Rule, call_of
+from bugsieve.java.scope import PRIMITIVES, unwrap
+from bugsieve.repair.rules.code import Code, call_of, created_type
+from bugsieve.repair.rules.effects import Effect, effect_of, is_local, is_pure, reaches
+from bugsieve.repair.rules.exceptions import catch_clauses, enclosing_tries
+from bugsieve.repair.rules.intent import IntentReader, admits_bug
+from bugsieve.repair.rules.rule import Finding, Rule
 
-_FAIL_FAST = {
-    "ArrayList",
-    "LinkedList",
-    "HashSet",
-    "LinkedHashSet",
-    "TreeSet",
-    "HashMap",
-    "LinkedHashMap",
-    "TreeMap",
-}
+_FAIL_FAST = frozenset(
+    "ArrayList LinkedList HashSet LinkedHashSet TreeSet HashMap LinkedHashMap TreeMap".split()
+)
+_TEST_LIBRARY = re.compile(r"junit|testng|assertj|hamcrest|truth")
+_ERROR_WORDS = re.compile(r"\bassert|Error\b|\bThrowable\b|\bthrow\b")
 
 
-def _assigned(statement: Node) -> Node | None:
+def _assignment(statement: Node) -> Node | None:
     inner = parts(statement)[0] if statement.type == "expression_statement" else statement
-    return child(inner, "left") if inner.type == "assignment_expression" and operator(inner) == "=" else None
+    return inner if inner.type == "assignment_expression" and operator(inner) == "=" else None
+
+
+def _may_read(code: Code, value: Node, target: Node) -> bool:
+    """Returns True if evaluating an expression may read a variable, or throw and so keep its old value."""
+    name = code.words(target)[-1]
+    if name in code.words(value):
+        return True
+    calls = find(value, "method_invocation", "object_creation_expression")
+    if calls and any(enclosing_tries(value)):
+        return True
+    if is_local(code, target):
+        return False
+    owners = {"this", "super", code.words(target)[0]}
+    return any(
+        reaches(code, call, name)
+        or not owners.isdisjoint(code.words(call))
+        or (
+            call.type == "method_invocation"
+            and not call.child_by_field_name("object")
+            and not code.declarations(call)
+        )
+        for call in calls
+    )
+
+
+def _can_skip(code: Code, case: Node, later: list[Node]) -> bool:
+    """Returns True if a `break` would skip only what a case, as a copy of the later ones, already does."""
+    own = statements(case)
+    assigned = {code.words(written(node)) for node in writes(case)}
+    for other in later:
+        listed = statements(other)
+        ends = bool(listed) and code.words(listed[-1]) == ("break", ";")
+        work = listed[:-1] if ends else listed
+        if len(work) > len(own) or any(one.type != "expression_statement" for one in work):
+            return False
+        if any(code.words(written(node)) not in assigned for node in writes(other)):
+            return False
+        if ends:
+            break
+    return True
 
 
 def _lost_break(code: Code, case: Node) -> Iterator[Finding]:
-    listed, following = statements(case), case.next_named_sibling
-    while following and following.type == case.type and not statements(following):
-        following = following.next_named_sibling
-    if not listed or following is None or following.type != case.type:
-        return  # a comment between them may say that it falls through
-    target, first = _assigned(listed[-1]), statements(following)[0]
-    if target is None or b"//" in code.source.data[listed[-1].end_byte : first.start_byte]:
+    listed, block = statements(case), case.parent
+    last = _assignment(listed[-1]) if listed else None
+    if last is None or block is None or block.parent is None:
         return
-    again = _assigned(first)
-    is_overwritten = (
-        again and code.same(target, again) and code.words(first).count(code.words(target)[-1]) == 1
-    )
-    if is_overwritten and target.type != "array_access":
-        reason = f"It falls into the next case, which overwrites `{code.text(target)}`."
-        yield Finding(listed[-1], reason, [code.after(listed[-1], "break", ";")])
+    later = [one for one in parts(block) if one.start_byte >= case.end_byte]
+    first = next((statements(one)[0] for one in later if statements(one)), None)
+    again = _assignment(first) if first else None
+    target, value = child(last, "left"), child(last, "right")
+    if again is None or target.type == "array_access" or not code.same(target, child(again, "left")):
+        return
+    between = IntentReader(code).comments_between(last.end_byte, again.start_byte)
+    if not all(admits_bug(code.text(comment)) for comment in between):  # any comment may explain it
+        return
+    if not is_pure(code, target) or _may_read(code, child(again, "right"), target):
+        return
+    # `x = next(); x = next();` skips one.
+    if not is_pure(code, value) and (
+        effect_of(code, value) is Effect.CHANGES or code.same(value, child(again, "right"))
+    ):
+        return
+    is_safe = is_switch_statement(block.parent) and _can_skip(code, case, later)
+    reason = f"It falls into the next case, which overwrites `{code.text(target)}`."
+    yield Finding(listed[-1], reason, [code.after(listed[-1], "break", ";")] if is_safe else [])
 
 
 def _changed_while_iterated(code: Code, loop: Node) -> Iterator[Finding]:
     value = child(loop, "value")
     owner, view, _ = call_of(code, value)
     collection = owner if owner and view in ("keySet", "values", "entrySet") else value
-    declared = code.resolve(collection)
-    made = (
-        declared.node.child_by_field_name("value")
-        if declared and declared.node.type == "variable_declarator"
-        else None
-    )
-    if (
-        not made
-        or made.type != "object_creation_expression"
-        or type_name(code.source, child(made, "type")) not in _FAIL_FAST
+    removals = [
+        call
+        for call in find(child(loop, "body"), "method_invocation")
+        if call_of(code, call)[1] == "remove"
+        and code.same(call.child_by_field_name("object") or call, collection)
+    ]
+    declared = code.resolve(collection) if removals else None
+    if declared is None or declared.node.type != "variable_declarator" or declared.kind == "parameter":
+        return
+    kinds = {created_type(code, one) for one in code.assigned_values(declared)}
+    if not (kinds and kinds <= _FAIL_FAST) or find(
+        loop, "break_statement", "return_statement", "lambda_expression", "class_body"
     ):
         return
-    if find(loop, "break_statement", "return_statement", "lambda_expression", "class_body") or code.is_test:
-        return
-    for call in find(child(loop, "body"), "method_invocation"):
-        receiver, name, _ = call_of(code, call)
-        if (
-            name == "remove"
-            and receiver
-            and code.same(receiver, collection)
-            and all(
-                completes(n) for n in around(call) if n.type == "block" and n.start_byte > loop.start_byte
-            )
-        ):
-            copy = ("new", *code.library("java.util.ArrayList"), "<", ">", "(", *code.words(value), ")")
+    for call in removals:
+        if all(completes(one) for one in around(call) if one.type in BLOCKS and contains(loop, one)):
+            # A copy would still hold other elements that are removed, and a `TreeMap` reuses its entries.
+            removes_current = code.text(child(loop, "name")) in code.words(child(call, "arguments"))
+            is_safe = removes_current and not (view == "entrySet" and "TreeMap" in kinds)
+            copy = ("new", *code.library("ArrayList"), "<", ">", "(", *code.words(value), ")")
             reason = f"Removing from `{code.text(collection)}` inside the loop over it throws."
-            yield Finding(call, reason, [code.replace(value, *copy)])
+            yield Finding(call, reason, [code.replace(value, *copy)] if is_safe else [])
             return
+
+
+def _is_test_failure(code: Code, statement: Node) -> bool:
+    """Returns True for a call of a test library's `fail`."""
+    call = parts(statement)[0] if statement.type == "expression_statement" else statement
+    receiver, name, _ = call_of(code, call)
+    if name != "fail" or (receiver and code.text(receiver) not in ("Assert", "Assertions")):
+        return False
+    imported = code.types.qualified(code.text(receiver) if receiver else name)
+    return not code.declarations(call) and (not imported or bool(_TEST_LIBRARY.search(imported)))
 
 
 def _swallowed_failure(code: Code, node: Node) -> Iterator[Finding]:
     """`try { …; fail(); } catch (Throwable expected) { }`"""
-    last, clauses = (
-        parts(child(node, "body"))[-1:],
-        [part for part in parts(node) if part.type == "catch_clause"],
-    )
-    if not (last and len(clauses) == 1 and code.text(last[0]).removeprefix("Assert.").startswith("fail(")):
+    tried, clauses = parts(child(node, "body")), catch_clauses(node)
+    if not (tried and len(clauses) == 1 and not parts(child(clauses[0], "body"))):
         return
     caught = find(clauses[0], "catch_type")[0]
-    if code.text(caught) == "Throwable" and not parts(child(clauses[0], "body")):
+    if (
+        code.text(caught) == "Throwable"
+        and _is_test_failure(code, tried[-1])
+        and code.types.is_jdk("Throwable")
+    ):
+        # If the expected throwable is an `Error`, to catch only `Exception` would fail a sound test.
+        callees = (
+            one
+            for part in tried[:-1]
+            for call in find(part, "method_invocation")
+            for one in code.declarations(call)
+        )
+        texts = [*map(code.text, tried[:-1]), *(one.types.source.text(one.node) for one in callees)]
+        expects_error = any(map(_ERROR_WORDS.search, texts)) or "Error" in code.text(node) + code.method.name
         reason = "`Throwable` catches the error of `fail` too, so this test cannot fail."
-        yield Finding(caught, reason, [code.replace(caught, "Exception")])
+        yield Finding(caught, reason, [] if expects_error else [code.replace(caught, "Exception")])
 
 
 def _is_shortcut(code: Code, statement: Node, name: str) -> bool:
-    """`if (other == this) …`, or the same for null."""
+    """Returns True for `if (other == this) …` and `if (other == null) …`."""
     test = statement.child_by_field_name("condition") if statement.type == "if_statement" else None
     return (
         test is not None
@@ -104,22 +177,26 @@ def _is_shortcut(code: Code, statement: Node, name: str) -> bool:
 
 def _unchecked_equals(code: Code, cast: Node) -> Iterator[Finding]:
     method = code.method
-    if method.name != "equals" or method.signature[-3:-2] != ("Object",) or len(method.signature) > 6:
+    if method.name != "equals" or not code.is_method or code.result_type != "boolean":
         return
-    name, kind = method.signature[-2], code.words(child(cast, "type"))
+    value, parameters = unwrap(child(cast, "value")), parts(child(method.node, "parameters"))
+    declared, name = code.resolve(value), code.text(value)
+    if declared is None or parameters != [declared.node] or code.type_of(value) != "Object":
+        return
     first = next((one for one in parts(method.body) if not _is_shortcut(code, one, name)), method.body)
-    is_first = first.type in ("local_variable_declaration", "return_statement") and holds(first, cast)
-    is_plain_class = "<" not in kind and len(kind[0]) > 1
-    if (
-        is_first
-        and is_plain_class
-        and code.words(child(cast, "value")) == (name,)
-        and code.words(first).count(name) == 1
-    ):
+    if first.type not in ("local_variable_declaration", "return_statement") or not contains(first, cast):
+        return
+    kind = code.words(child(cast, "type"))
+    is_type_variable = kind[0] in code.types.type_variables or len(kind[0]) == 1
+    if "<" in kind or is_type_variable or kind[-1] == "Object" or not code.owns(cast):
+        return
+    if code.words(first).count(name) == 1 and "ClassCast" not in IntentReader(code).documentation():
         guard = ("if", "(", "!", "(", name, "instanceof", *kind, ")", ")", "{", "return", "false", ";", "}")
-        yield Finding(
-            cast, "`equals` must be false for another class, and this throws.", [code.before(first, *guard)]
+        is_testable = not (
+            kind[-1] in PRIMITIVES or "&" in code.words(cast) or code.is_inner_of_generic(kind[-1])
         )
+        reason = "`equals` must be false for another class, and this throws."
+        yield Finding(cast, reason, [code.before(first, *guard)] if is_testable else [])
 
 
 RULES = [

@@ -4,39 +4,40 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bugsieve.java.flow import around, statement_of, statements
+from bugsieve.java.diff import Hunk
+from bugsieve.java.flow import BLOCKS, branch_conditions, contains, operator, statement_of, statements
 from bugsieve.java.parser import child, find, parts
-from bugsieve.java.scope import type_name, variable_uses
-from bugsieve.repair.rules.rule import Code, Finding, Rule, call_of
+from bugsieve.java.scope import variable_uses
+from bugsieve.repair.rules.code import Code, call_of, created_type
+from bugsieve.repair.rules.effects import is_evaluated_first
+from bugsieve.repair.rules.exceptions import can_throw
+from bugsieve.repair.rules.jdk import FILE_OPENERS, STREAM_WRAPPERS
+from bugsieve.repair.rules.rule import Finding, Rule, parenthesized
 
-_OPENERS = frozenset(
-    "FileInputStream FileOutputStream FileReader FileWriter RandomAccessFile ZipFile JarFile".split()
-)
-_WRAPPERS = ("Reader", "Writer", "InputStream", "OutputStream")
 _BORROWERS = ("load", "store")
 """The methods of `Properties` that leave their stream open."""
-_STREAMS = {"list": "java.nio.file.Path", "walk": "java.nio.file.Path", "lines": ""}
-_ENDINGS = frozenset(
+_STREAM_ELEMENTS = {"list": "Path", "walk": "Path", "lines": "String"}
+_TERMINAL_OPERATIONS = frozenset(
     "forEach collect count toList anyMatch allMatch noneMatch findFirst findAny toArray".split()
 )
-_CAUGHT = frozenset({"IOException", "Exception", "Throwable"})
+_PLAIN_USES = tuple(
+    "read write print flush skip available seek length newLine size getEntry getManifest".split()
+)
+"""Methods with these prefixes neither close a file nor return something through which it can be closed."""
 
 
 def _opens_file(code: Code, node: Node | None) -> bool:
-    while node and node.type == "object_creation_expression":
-        name = type_name(code.source, child(node, "type"))
-        if name in _OPENERS:
-            return "FileDescriptor" not in code.words(node)
-        node = next(iter(parts(child(node, "arguments"))), None) if name.endswith(_WRAPPERS) else None
+    while node and (name := created_type(code, node)):
+        first = next(iter(parts(child(node, "arguments"))), None)
+        if name in FILE_OPENERS:
+            # A descriptor belongs to whoever opened it.
+            return (
+                first is not None
+                and code.type_of(first) != "FileDescriptor"
+                and {"FileDescriptor", "getFD"}.isdisjoint(code.words(first))
+            )
+        node = first if name in STREAM_WRAPPERS else None
     return False
-
-
-def _may_fail_there(code: Code, node: Node) -> bool:
-    """Whether an `IOException` from `close` is caught or declared."""
-    clauses = [part for outer in around(node) if outer.type.startswith("try") for part in parts(outer)]
-    listed = [parts(one)[0] for one in clauses if one.type == "catch_clause"]
-    listed += [part for part in code.method.node.children if part.type == "throws" and code.owns(node)]
-    return any(_CAUGHT.intersection(code.words(one)) for one in listed)
 
 
 def _is_borrowed(code: Code, use: Node) -> bool:
@@ -45,52 +46,79 @@ def _is_borrowed(code: Code, use: Node) -> bool:
     return owner is not None and name in _BORROWERS and code.type_of(owner) == "Properties"
 
 
-def _is_short_lived(code: Code) -> bool:
-    return code.is_test or code.method.name == "main"
-
-
-def _in_resource(code: Code, value: Node, kind: list[str], reason: str) -> Iterator[Finding]:
-    """Gives an unnamed value a name, in a `try` around its statement."""
-    statement = statement_of(value)
-    name = next((n for n in ("opened", "resource") if n not in code.method.words), None)
+def _guard_first(code: Code, statement: Node, value: Node) -> tuple[list[Hunk], Node] | None:
+    """For `return guard && value…`, returns the hunks that make the guard an `if`, and the `&&`."""
+    chain = parts(statement)[0]
+    if statement.type != "return_statement" or operator(chain) not in ("&&", "||"):
+        return None
+    guard, rest = parts(chain)
+    is_first = contains(rest, value) and not any(branch_conditions(value, guard.end_byte))
     if (
-        statement
-        and name
-        and statement.type in ("expression_statement", "return_statement")
-        and not _is_short_lived(code)
+        not (is_first and is_evaluated_first(code, value, rest))
+        or statement.parent is None
+        or statement.parent.type not in BLOCKS
     ):
-        opening = code.before(statement, "try", "(", *kind, name, "=", *code.words(value), ")", "{")
-        used = code.replace(value, name)
-        hunks = (
-            [used._replace(words=(*opening.words, name))] if opening.start == used.start else [opening, used]
+        return None
+    test = ("!", *parenthesized(code, guard)) if operator(chain) == "&&" else code.source.words(guard)
+    keyword = code.replace(statement.children[0])
+    return [Hunk(keyword.start, code.replace(guard).end, ("if", "(", *test, ")"))], child(chain, "operator")
+
+
+def _merged(hunks: list[Hunk]) -> list[Hunk]:
+    """Joins the hunks that touch, so that each gap is laid out once."""
+    merged = hunks[:1]
+    for hunk in hunks[1:]:
+        if hunk.start == merged[-1].end:
+            merged[-1] = Hunk(merged[-1].start, hunk.end, (*merged[-1].words, *hunk.words))
+        else:
+            merged.append(hunk)
+    return merged
+
+
+def _as_resource(code: Code, value: Node, kind: list[str]) -> list[Hunk]:
+    """Returns the fix that opens a value in a `try` around its statement, if that keeps the order."""
+    statement = statement_of(value)
+    name = next((one for one in ("opened", "resource") if one not in code.method.words), None)
+    if not (statement and name and statement.type in ("expression_statement", "return_statement")):
+        return []
+    opening = ("try", "(", *kind, name, "=", *code.words(value), ")", "{")
+    closing = [code.replace(value, name), code.after(statement, "}")]
+    if split := _guard_first(code, statement, value):
+        hunks, joiner = split
+        result = "false" if joiner.type == "&&" else "true"
+        return _merged(
+            [*hunks, code.replace(joiner, "{", "return", result, ";", "}", *opening, "return"), *closing]
         )
-        yield Finding(value, reason, [*hunks, code.after(statement, "}")])
+    is_switch_arm = statement.parent is not None and statement.parent.type == "switch_rule"
+    is_conditional = any(branch_conditions(value, statement.start_byte))
+    if is_switch_arm or is_conditional or not is_evaluated_first(code, value, statement):
+        return []
+    return _merged([code.before(statement, *opening), *closing])
 
 
 def _unclosed_argument(code: Code, node: Node) -> Iterator[Finding]:
-    for argument in call_of(code, node)[2][:1]:
-        if _opens_file(code, argument) and _is_borrowed(code, argument):
-            reason = f"`{call_of(code, node)[1]}` leaves the file open, and nothing else can close it."
-            yield from _in_resource(code, argument, list(code.words(child(argument, "type"))), reason)
+    _, name, arguments = call_of(code, node)
+    if arguments and _opens_file(code, opened := arguments[0]) and _is_borrowed(code, opened):
+        reason = f"`{name}` leaves the file open, and nothing else can close it."
+        yield Finding(opened, reason, _as_resource(code, opened, list(code.words(child(opened, "type")))))
 
 
 def _unclosed_stream(code: Code, node: Node) -> Iterator[Finding]:
     owner, name, _ = call_of(code, node)
-    if (
-        owner is None
-        or code.text(owner) != "Files"
-        or not any("java.nio.file." in line for line in code.imports)
-    ):
+    if not code.is_class(owner, "Files"):
         return
     last, names = node, set()
     while (outer := last.parent) and outer.child_by_field_name("object") == last:
         names.add(call_of(code, last := outer)[1])
-    if names & _ENDINGS:
-        element = code.library(_STREAMS[name]) if _STREAMS[name] else ["String"]
-        kind = [*code.library("java.util.stream.Stream"), "<", *element, ">"]
-        yield from _in_resource(
-            code, node, kind, f"The stream of `Files.{name}` holds a file open until it is closed."
-        )
+    if names & _TERMINAL_OPERATIONS:
+        kind = [*code.library("Stream"), "<", *code.library(_STREAM_ELEMENTS[name]), ">"]
+        reason = f"The stream of `Files.{name}` holds a file open until it is closed."
+        yield Finding(node, reason, _as_resource(code, node, kind))
+
+
+def _is_plain_use(code: Code, use: Node) -> bool:
+    receiver, name, _ = call_of(code, use.parent or use)
+    return (receiver == use and name.startswith(_PLAIN_USES)) or _is_borrowed(code, use)
 
 
 def _unclosed_variable(code: Code, node: Node) -> Iterator[Finding]:
@@ -98,26 +126,34 @@ def _unclosed_variable(code: Code, node: Node) -> Iterator[Finding]:
     if not (_opens_file(code, declarator.child_by_field_name("value")) and block and block.type == "block"):
         return
     name = code.text(child(declarator, "name"))
-    uses = [use for use in variable_uses(block) if code.text(use) == name and use.start_byte > node.end_byte]
-    calls = [use.parent for use in uses if use.parent and use.parent.child_by_field_name("object") == use]
-    is_kept = all(use.parent in calls or _is_borrowed(code, use) for use in uses)
-    lends = any(
-        call_of(code, call)[1] in ("close", "lines", "getChannel", "getInputStream", "getFD")
-        for call in calls
-    )
-    may_outlive = lends or _is_short_lived(code) or find(block, "lambda_expression", "class_body")
-    if uses and is_kept and not may_outlive and _may_fail_there(code, node):
-        hunks = [code.before(node, "try", "("), code.replace(node.children[-1], ")", "{")]
-        yield Finding(
-            declarator, f"`{name}` is never closed.", [*hunks, code.after(statements(block)[-1], "}")]
+    uses = [
+        use for use in variable_uses(block) if code.text(use) == name and use.start_byte > declarator.end_byte
+    ]
+    may_outlive = find(block, "lambda_expression", "class_body")
+    if uses and all(_is_plain_use(code, use) for use in uses) and not may_outlive:
+        hunks = [
+            code.before(node, "try", "("),
+            code.replace(node.children[-1], ")", "{"),
+            code.after(statements(block)[-1], "}"),
+        ]
+        # `close` throws `IOException`, which a handler of only `FileNotFoundException` does not cover.
+        compiles = len(node.children_by_field_name("declarator")) == 1 and can_throw(
+            code, node, "IOException"
         )
+        is_closeable = code.text(child(node, "type")) not in ("DataInput", "DataOutput", "Readable")
+        yield Finding(declarator, f"`{name}` is never closed.", hunks if compiles and is_closeable else [])
 
 
 def _unclosed_file(code: Code, node: Node) -> Iterator[Finding]:
+    if code.method.name == "main":  # the end of the program closes it
+        return
     if node.type == "local_variable_declaration":
-        return _unclosed_variable(code, node)
-    return (_unclosed_argument if call_of(code, node)[1] in _BORROWERS else _unclosed_stream)(code, node)
+        yield from _unclosed_variable(code, node)
+    elif call_of(code, node)[1] in _BORROWERS:
+        yield from _unclosed_argument(code, node)
+    else:
+        yield from _unclosed_stream(code, node)
 
 
 _KINDS = ("method_invocation", "local_variable_declaration")
-RULES = [Rule("unclosed-file", _KINDS, _unclosed_file, " ".join([*_BORROWERS, *_STREAMS]))]
+RULES = [Rule("unclosed-file", _KINDS, _unclosed_file, " ".join([*_BORROWERS, *_STREAM_ELEMENTS]))]

@@ -8,161 +8,195 @@ from tree_sitter import Node
 from bugsieve.java.diff import Hunk
 from bugsieve.java.flow import is_whole_chain, operands, operator
 from bugsieve.java.parser import child, parts
-from bugsieve.java.scope import BOXES, PRIMITIVES, unwrap
-from bugsieve.repair.rules.rule import Code, Finding, Rule, call_of
+from bugsieve.java.scope import PRIMITIVES, unwrap
+from bugsieve.repair.rules.code import Code, call_of
+from bugsieve.repair.rules.exceptions import is_throwable
+from bugsieve.repair.rules.loggers import Placeholders, placeholders_of
+from bugsieve.repair.rules.numeric import target_type
+from bugsieve.repair.rules.rule import Finding, Rule, null_tested, replace_operator
 
-_LOGGER = re.compile(r"(?:^|[._a-z])(?:log|LOG|Log)(?:ger|GER)?(?:\(\))?$")
-_BRACE_LOGGERS = ("importorg.slf4j.", "importorg.apache.logging.log4j.", "importlombok.extern.slf4j.")
-_BRACES = re.compile(r"(?<!\\)\{\}")
+_PRINTF_PLACE = re.compile(r"%[sd]\b")
 _SPECIFIER = re.compile(r"%(\d+\$)?([-#+ 0,(<]*)\d*(?:\.\d+)?(?:[tT]?[a-zA-Z]|%)")
-_VALUE_TYPES = ("String", "List", "Set", "Map", "File", "Path", "Id", "ID", "Name", "Request", "Response")
-_SURELY_TEXT = (".getMessage()", ".toString()", ".getName()", ".size()", ".getId()")
+_ENDING = re.compile(r'(?:(?<!%)%n|(?<!\\)\\[rn])*"$')
+"""The line breaks at the end of a literal, and its closing quote."""
+_NUMERIC_ESCAPE = re.compile(r"\\[u0-7]")
+_PLAIN_RESULTS = (".getMessage()", ".toString()", ".getName()", ".size()", ".getId()")
 
 
 def _literals(node: Node) -> list[Node]:
-    """Of a string that is all literals. None of any other."""
+    """Returns the pieces of a string that is made of one-line literals alone, and otherwise none."""
     pieces = operands(node, "+")
+    are_literals = all(
+        one.type == "string_literal" and one.start_point.row == one.end_point.row for one in pieces
+    )
+    return pieces if are_literals else []
+
+
+def _content(code: Code, literals: list[Node]) -> str:
+    return "".join(code.source.text(one)[1:-1] for one in literals)
+
+
+def _split_ending(code: Code, literal: Node) -> tuple[str, str]:
+    text = code.source.text(literal)
+    ending = _ENDING.search(text, 1)
+    assert ending
+    return text[: ending.start()], ending[0]
+
+
+def _add_places(code: Code, literals: list[Node], mark: str, count: int) -> list[Hunk]:
+    text, ending = _split_ending(code, literals[-1])
+    space = "" if text.endswith((" ", "=", '"')) else " "
+    return [code.replace(literals[-1], f"{text}{space}{' '.join([mark] * count)}{ending}")]
+
+
+def _remove_place(code: Code, literals: list[Node], mark: str) -> list[Hunk]:
+    """Only a place at the very end can go. One inside the text needs its value."""
+    text, ending = _split_ending(code, literals[-1])
+    return [code.replace(literals[-1], text.removesuffix(mark) + ending)] if text.endswith(mark) else []
+
+
+def _is_array(code: Code, node: Node) -> bool:
+    kinds = [code.type_of(node), *(one.type for one in code.declarations(node))]
     return (
-        pieces
-        if all(
-            piece.type == "string_literal" and piece.start_point.row == piece.end_point.row
-            for piece in pieces
-        )
-        else []
+        node.type == "array_creation_expression"
+        or call_of(code, node)[1] == "toArray"
+        or any(one.endswith("[]") for one in kinds)
     )
 
 
-def _appended(code: Code, literals: list[Node], mark: str, count: int) -> list[Hunk]:
-    text = code.source.text(literals[-1])[:-1]
-    space = "" if text.endswith((" ", "=", '"')) else " "
-    return [code.replace(literals[-1], f'{text}{space}{" ".join([mark] * count)}"')]
+def _is_plain_value(code: Code, node: Node) -> bool:
+    """Returns True if an argument is evidently neither an exception nor an array."""
+    if kind := code.type_of(node):
+        return kind in PRIMITIVES or is_throwable(code, kind) is False
+    return code.text(node).endswith(_PLAIN_RESULTS)
 
 
-def _without_last(code: Code, literals: list[Node], mark: re.Pattern[str]) -> list[Hunk]:
-    holder, last = [(one, found) for one in literals for found in mark.finditer(code.source.text(one))][-1]
-    return [code.replace(holder, last.string[: last.start()] + last.string[last.end() :])]
+def _appended_value(code: Code, node: Node, message: Node) -> Iterator[Finding]:
+    """`log.info("got {}" + name)`"""
+    literals, value = _literals(child(message, "left")), child(message, "right")
+    text = _content(code, literals)
+    if text.count("{}") == 1 and text.rstrip().endswith("{}") and "\\{" not in text and not _literals(value):
+        # As an argument, an exception or an array would be treated in another way.
+        kind = code.type_of(value)
+        is_special = _is_array(code, value) or (kind and is_throwable(code, kind)) or kind == "null"
+        hunks = [] if is_special else [replace_operator(code, message, ",")]
+        yield Finding(node, "The value is appended, so the `{}` stays unfilled.", hunks)
 
 
-def _is_no_exception(code: Code, node: Node) -> bool:
-    kind = code.type_of(node)
-    is_value = kind in (*PRIMITIVES, *BOXES) or (kind.endswith(_VALUE_TYPES) and "Exception" not in kind)
-    return is_value or code.text(node).endswith(_SURELY_TEXT)
-
-
-def _log_arguments(code: Code, node: Node) -> Iterator[Finding]:
-    receiver, _, arguments = call_of(code, node)
-    if not (receiver and arguments and _LOGGER.search(code.text(receiver))):
+def _miscounted_braces(code: Code, node: Node, literals: list[Node], given: list[Node]) -> Iterator[Finding]:
+    text = _content(code, literals)
+    places = text.count("{}")
+    if re.search(r"\{\d|\\\{", text) or (places == len(given)):
         return
-    message, *given = arguments
-    if operator(message) == "+" and not given and (literals := _literals(child(message, "left"))):
-        text = code.source.text(literals[-1])
-        if (
-            code.text(message).count("{}") == 1
-            and text[:-1].rstrip().endswith("{}")
-            and not _literals(message)
-        ):
-            yield Finding(
-                node,
-                "The value is appended, so the `{}` stays unfilled.",
-                [code.replace(child(message, "operator"), ",")],
-            )
-        return
-    if (
-        not (literals := _literals(message))
-        or not given
-        or any(code.type_of(one).endswith("[]") or one.type == "array_creation_expression" for one in given)
-    ):
-        return
-    text = "".join(code.source.text(one)[1:-1] for one in literals)
-    places = len(_BRACES.findall(text))
-    if not (places or any(line.startswith(_BRACE_LOGGERS) for line in code.imports)) or re.search(
-        r"\{\d", text
-    ):
-        return
-    values = len(given) - (not _is_no_exception(code, given[-1]))
-    if values > places and len(re.findall("%[sd]", text)) == values - places:
+    # A logger prints the trace of an exception that comes last, and needs no place for it.
+    values = len(given) if _is_plain_value(code, given[-1]) else len(given) - 1
+    if values > places and len(_PRINTF_PLACE.findall(text)) == values - places:
+        texts = ((one, code.source.text(one)) for one in literals)
         hunks = [
-            code.replace(one, re.sub("%[sd]", "{}", code.source.text(one)))
-            for one in literals
-            if re.search("%[sd]", code.source.text(one))
+            code.replace(one, _PRINTF_PLACE.sub("{}", old)) for one, old in texts if _PRINTF_PLACE.search(old)
         ]
         yield Finding(node, "This logger fills `{}`, not `%s`, so a value is lost.", hunks)
     elif values > places and "%" not in text:
         reason = f"The message has no `{{}}` for `{code.text(given[places])}`, which is never logged."
-        yield Finding(node, reason, _appended(code, literals, "{}", values - places))
-    elif places == len(given) + 1 and (len(given) > 1 or _is_no_exception(code, given[0])):
+        has_misspelt_place = text.count("{") > places
+        yield Finding(
+            node, reason, [] if has_misspelt_place else _add_places(code, literals, "{}", values - places)
+        )
+    elif places == len(given) + 1 and (len(given) > 1 or values == 1):
         yield Finding(
             node,
             f"The message has {places} `{{}}`, and one value fewer.",
-            _without_last(code, literals, _BRACES),
+            _remove_place(code, literals, "{}"),
         )
+
+
+def _log_arguments(code: Code, node: Node) -> Iterator[Finding]:
+    _, _, arguments = call_of(code, node)
+    if not arguments:
+        return
+    message, *given = arguments
+    findings = []
+    if not given and message.type == "binary_expression" and operator(message) == "+":
+        findings = list(_appended_value(code, node, message))
+    elif given and (literals := _literals(message)):
+        findings = list(_miscounted_braces(code, node, literals, given))
+    if findings and not any(_is_array(code, one) for one in given[-1:]):
+        style = placeholders_of(code, node)
+        if style is Placeholders.BRACES or (style is Placeholders.UNKNOWN and "{}" in code.text(message)):
+            yield from findings
+
+
+def _is_jdk_formatter(code: Code, receiver: Node | None) -> bool:
+    if receiver and receiver.type == "field_access" and code.text(child(receiver, "field")) in ("out", "err"):
+        return code.is_class(child(receiver, "object"), "System")
+    return code.is_class(receiver, "String")
 
 
 def _format_arguments(code: Code, node: Node) -> Iterator[Finding]:
     receiver, _, arguments = call_of(code, node)
-    if not (receiver and arguments and code.text(receiver) in ("String", "System.out", "System.err")):
+    if not arguments or not (literals := _literals(arguments[0])) or not _is_jdk_formatter(code, receiver):
         return
     message, *given = arguments
-    if not (literals := _literals(message)) or any(
-        code.type_of(one).endswith("[]") or one.type == "array_creation_expression" for one in given
-    ):
-        return
-    text = "".join(code.source.text(one)[1:-1] for one in literals)
+    text = _content(code, literals)
     found = [one for one in _SPECIFIER.finditer(text) if one[0][-1] not in "%n"]
-    if (
-        any(one[1] or "<" in one[2] for one in found)
-        or "{}" in text
-        or "{0" in text
-        or "%" in _SPECIFIER.sub("", text)
-    ):
+    is_unusual = any(one[1] or "<" in one[2] for one in found) or "%" in _SPECIFIER.sub("", text)
+    if is_unusual or "{}" in text or "{0" in text or _NUMERIC_ESCAPE.search(text):
+        return
+    if len(given) != len(found) and any(_is_array(code, one) for one in given):
         return
     if len(given) > len(found):
         reason = f"The format has no place for `{code.text(given[len(found)])}`, which is lost."
-        yield Finding(node, reason, _appended(code, literals, "%s", len(given) - len(found)))
-    elif len(given) == len(found) - 1 and (len(given) != 1 or code.type_of(given[0])) and not code.is_test:
+        yield Finding(node, reason, _add_places(code, literals, "%s", len(given) - len(found)))
+    elif len(given) == len(found) - 1 and (len(given) != 1 or code.type_of(given[0])):
         reason = "The format has one place more than there are values, so it throws."
-        yield Finding(node, reason, _without_last(code, literals, re.compile(re.escape(found[-1][0]))))
+        yield Finding(
+            node, reason, [] if " " in found[-1][0] else _remove_place(code, literals, found[-1][0])
+        )
     elif len(given) == len(found) and len(literals) == 1:
         for one, value in zip(found, given, strict=True):
             if one[0] == "%d" and code.type_of(value) in ("String", "double", "float", "boolean"):
                 fixed = f'"{text[: one.start()]}%s{text[one.end() :]}"'
-                yield Finding(
-                    node,
-                    f"`%d` throws on `{code.text(value)}`, which is no integer.",
-                    [code.replace(message, fixed)],
-                )
+                reason = f"`%d` throws on `{code.text(value)}`, which is no integer."
+                yield Finding(node, reason, [code.replace(message, fixed)])
                 return
 
 
 def _array_in_text(code: Code, node: Node) -> Iterator[Finding]:
-    if not is_whole_chain(node, "+") or code.is_test:
+    if not is_whole_chain(node, "+"):
         return
     pieces = operands(node, "+")
-    if any(piece.type == "string_literal" for piece in pieces):
-        for piece in pieces:
-            if code.type_of(piece).count("[]") == 1 and code.type_of(piece) not in ("byte[]", "char[]"):
-                call = (*code.library("java.util.Arrays"), ".", "toString", "(", *code.words(piece), ")")
-                yield Finding(
-                    piece,
-                    f"`{code.text(piece)}` is an array, whose text is only its address.",
-                    [code.replace(piece, *call)],
-                )
-                return
+    if not any(piece.type == "string_literal" for piece in pieces):
+        return
+    kinds = ((piece, code.type_of(piece)) for piece in pieces)
+    arrays = [piece for piece, kind in kinds if kind.count("[]") == 1 and kind not in ("byte[]", "char[]")]
+    if arrays:
+        call = (*code.library("Arrays"), ".", "toString", "(")
+        hunks = [code.replace(one, *call, *code.words(one), ")") for one in arrays]
+        yield Finding(
+            arrays[0], f"`{code.text(arrays[0])}` is an array, whose text is only its address.", hunks
+        )
 
 
 def _text_before_test(code: Code, node: Node) -> Iterator[Finding]:
     """`"size: " + list == null ? 0 : list.size()`"""
     test = child(node, "condition")
-    if operator(test) in ("==", "!=") and child(test, "right").type == "null_literal":
-        joined = child(test, "left")
-        if operator(joined) == "+" and any(piece.type == "string_literal" for piece in operands(joined, "+")):
-            last = child(node, "alternative")
-            while operator(last) == "+" and any(
-                unwrap(one).type == "string_literal" for one in operands(last, "+")[1:]
-            ):
-                last = child(last, "left")
-            reason = "`+` binds first, so the whole text is tested for null, and then lost."
-            yield Finding(test, reason, [code.before(parts(joined)[-1], "("), code.after(last, ")")])
+    if test.type != "binary_expression" or not null_tested(test, "==", "!="):
+        return
+    joined = child(test, "left")
+    if operator(joined) != "+" or not any(piece.type == "string_literal" for piece in operands(joined, "+")):
+        return
+    # Text after the second value belongs to the whole message, unless that value is a text of its own.
+    last, tested = child(node, "alternative"), parts(joined)[-1]
+    while (
+        operator(last) == "+"
+        and operands(last, "+")[0].type != "string_literal"
+        and any(unwrap(one).type == "string_literal" for one in operands(last, "+"))
+    ):
+        last = child(last, "left")
+    is_nullable = not tested.type.endswith("literal") and code.type_of(tested) not in PRIMITIVES
+    compiles = is_nullable and target_type(code, node) in ("", "String", "Object", "CharSequence")
+    reason = "`+` binds first, so the whole text is tested for null, and then lost."
+    yield Finding(test, reason, [code.before(tested, "("), code.after(last, ")")] if compiles else [])
 
 
 _CALL = ("method_invocation",)

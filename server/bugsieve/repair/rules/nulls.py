@@ -5,116 +5,191 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bugsieve.java.diff import Hunk
-from bugsieve.java.flow import LOOPS, around, facts_at, holds, operands, operator, statement_of
-from bugsieve.java.parser import KEYWORDS, child, find, parts
-from bugsieve.java.scope import unwrap
-from bugsieve.repair.rules.rule import Code, Finding, Rule, is_plain, negated, readings
-
-_LOGS = re.compile(r"\w*(?:log|LOG)\w*\.(?:debug|info|warn|error|warning|severe)\(|System\.(?:out|err)\.")
-_STRAIGHT = ("expression_statement", "local_variable_declaration", "if_statement", "enhanced_for_statement")
-_NOTHING_THERE = re.compile(
-    r"(?:isEmpty|isBlank)\(\)$|(?:length|size)(?:\(\))?(?:==0|<=?\w+)$|equals\(\"\"\)$"
+from bugsieve.java.flow import (
+    BODIES,
+    LOOPS,
+    around,
+    branch_conditions,
+    contains,
+    end_of_reach,
+    facts_at,
+    operands,
+    operator,
+    statement_of,
+)
+from bugsieve.java.parser import COMMENTS, KEYWORDS, ancestors, child, find, parts
+from bugsieve.java.scope import PRIMITIVES, unwrap
+from bugsieve.repair.rules.code import Code, call_of, initial_value
+from bugsieve.repair.rules.effects import is_local, is_pure, may_change
+from bugsieve.repair.rules.loggers import is_named_as_logger
+from bugsieve.repair.rules.rule import (
+    Finding,
+    Rule,
+    comparisons,
+    negated,
+    null_tested,
+    outermost,
+    replace_operator,
 )
 
+_LOG_METHODS = frozenset("debug info warn error warning severe".split())
+_SIMPLE_STATEMENTS = (
+    "expression_statement",
+    "local_variable_declaration",
+    "if_statement",
+    "enhanced_for_statement",
+)
+_IS_EMPTY = re.compile(r"(?:isEmpty|isBlank)\(\)$|(?:length|size)(?:\(\))?(?:==0|<=?\w+)$|equals\(\"\"\)$")
+_JDK_STATIC_METHODS = frozenset("valueOf of parseInt parseLong currentThread sleep".split())
 
-def _uses(code: Code, region: Node, value: Node) -> Iterator[Node]:
-    """Where a region would fail on a null value."""
+
+def _dereferences(code: Code, region: Node, value: Node) -> Iterator[Node]:
+    """Yields the expressions that throw on a null value when a region runs. A static member does not."""
     for node in find(region, "method_invocation", "field_access", "array_access"):
         holder = node.child_by_field_name("array" if node.type == "array_access" else "object")
-        if holder and code.same(holder, value):
+        if holder is None or not code.same(holder, value):
+            continue
+        is_deferred = any(one.type in BODIES and contains(region, one) for one in ancestors(node))
+        is_static = (
+            call_of(code, node)[1] in _JDK_STATIC_METHODS or code.text(node).rpartition(".")[2].isupper()
+        )
+        if not (
+            is_deferred or is_static or any("static" in one.modifiers for one in code.declarations(node))
+        ):
             yield node
 
 
-def _may_be_set(code: Code, value: Node, check: Node, use: Node) -> bool:
-    declared = code.resolve(value)
-    if declared is None or declared.kind == "field":
+def _unconditional_dereference(code: Code, region: Node, value: Node) -> Node | None:
+    """Returns a dereference that always runs with the region, before anything can set the value."""
+    start = region.start_byte
+    for use in _dereferences(code, region, value):
+        if not any(branch_conditions(use, start)) and not _may_be_set(code, value, start, use):
+            return use
+    return None
+
+
+def _may_be_set(code: Code, value: Node, start: int, use: Node) -> bool:
+    """Returns True if the code from an offset up to a use may set a value. Any call may set a field."""
+    end = end_of_reach(use, start)
+    if not is_local(code, value):
         calls = find(
-            code.method.node, "method_invocation", "object_creation_expression", "synchronized_statement"
+            code.method.body, "method_invocation", "object_creation_expression", "synchronized_statement"
         )
-        if any(check.end_byte <= node.start_byte and node.end_byte <= use.start_byte for node in calls):
+        if any(
+            start <= one.start_byte < end
+            and (one.end_byte <= end or one.type == "synchronized_statement")
+            and one != use
+            for one in calls
+        ):
             return True
-    return code.changes(value, check.end_byte, use.start_byte)
+    return may_change(code, value, start, end)
 
 
 def _rejects(code: Code, test: Node) -> bool:
-    """Whether a test is true of a missing or wrong value, as `s.isEmpty()` and `!s.equals(t)` are."""
+    """Returns True if a test holds for a missing or wrong value, as `s.isEmpty()` and `!s.equals(t)` do."""
     text = "".join(code.words(test))
-    return bool(_NOTHING_THERE.search(text)) != text.startswith("!") or (
+    return bool(_IS_EMPTY.search(text)) != text.startswith("!") or (
         operator(test) == "!=" and not text.endswith(("!=0", "!=null"))
     )
 
 
 def _useless_null_check(code: Code, check: Node) -> Iterator[Finding]:
-    if operator(check) not in ("==", "!="):
+    value = null_tested(check, "==", "!=")
+    if value is None:
         return
-    value = next((left for left, _, right in readings(check) if right.type == "null_literal"), None)
-    region = statement_of(check)
-    if value is None or region is None or not is_plain(code, value):
-        return
-    sign = child(check, "operator")
-    flipped = [code.replace(sign, negated(sign.type))]
-    for use in _uses(code, region, value):
-        about = [f for f in facts_at(use) if any(code.same(c.left, value) for c in readings(f.condition))]
-        if not about or about[0].condition != check or about[0].holds != (sign.type == "=="):
+    sign = operator(check)
+    region = statement_of(check) or [check, *around(check)][-1]
+    for use in _dereferences(code, region, value):
+        about = (f for f in facts_at(use) if any(code.same(c.left, value) for c in comparisons(f.condition)))
+        fact = next(about, None)
+        if fact is None or fact.condition != check or fact.holds != (sign == "=="):
             continue
-        if _may_be_set(code, value, check, use):
+        if not is_pure(code, value) or _may_be_set(code, value, check.end_byte, use):
             return
-        guard = about[0].guard
+        guard, flipped = fact.guard, [replace_operator(code, check, negated(sign))]
         reason = f"`{code.text(use)}` runs only when `{code.text(value)}` is null."
         if guard.type == "binary_expression":
-            joiner = child(guard, "operator")
-            rejoined = [code.replace(joiner, "&&" if joiner.type == "||" else "||")]
-            flip_first = _rejects(code, child(guard, "right")) == (joiner.type == "||")
-            for hunks in (flipped, rejoined) if flip_first else (rejoined, flipped):
+            is_or = operator(guard) == "||"
+            rejoined = [replace_operator(code, guard, "&&" if is_or else "||")]
+            for hunks in (
+                (flipped, rejoined) if _rejects(code, child(guard, "right")) == is_or else (rejoined, flipped)
+            ):
                 yield Finding(guard, reason, hunks)
-        elif not _handles_null(code, guard, use, value):
+        elif _is_meant_for_null(code, guard, use, value):
+            yield Finding(use, reason, [])
+        else:
             yield Finding(check, reason, flipped)
         return
 
 
-def _handles_null(code: Code, guard: Node, use: Node, value: Node) -> bool:
-    """A branch that is meant for null and slips in its message is a bug too, but the check is right."""
-    if any(node.type == "throw_statement" for node in around(use)) or guard.type not in (
-        "if_statement",
-        "ternary_expression",
+def _is_meant_for_null(code: Code, guard: Node, use: Node, value: Node) -> bool:
+    """Returns True if the check is right, and the slip is in the branch that handles null."""
+    if guard.type not in ("if_statement", "ternary_expression") or any(
+        one.type == "throw_statement" for one in around(use)
     ):
         return True
-    branches = [guard.child_by_field_name(name) for name in ("consequence", "alternative")]
-    others = [branch for branch in branches if branch and not holds(branch, use)]
-    statement = statement_of(use) or use
-    complains = guard.type == "if_statement" and any(word.startswith('"') for word in code.words(statement))
-    return complains or any(any(_uses(code, branch, value)) for branch in others)
+    branches = filter(None, (guard.child_by_field_name(name) for name in ("consequence", "alternative")))
+    for branch in branches:
+        if contains(branch, use) and code.is_assigned(value, branch.start_byte, branch.end_byte):
+            return True
+        if not contains(branch, use) and any(_dereferences(code, branch, value)):
+            return True
+    return guard.type == "if_statement" and bool(find(statement_of(use) or use, "string_literal"))
 
 
 def _eager_null_check(code: Code, node: Node) -> Iterator[Finding]:
-    if (joiner := operator(node)) not in ("&", "|"):
-        return
-    for left, sign, right in readings(unwrap(child(node, "left"))):
-        guards = right.type == "null_literal" and sign == ("!=" if joiner == "&" else "==")
-        if guards and (use := next(_uses(code, child(node, "right"), left), None)):
-            reason = f"`{joiner}` runs `{code.text(use)}` even when `{code.text(left)}` is null."
-            yield Finding(node, reason, [code.replace(child(node, "operator"), 2 * joiner)])
+    joiner = operator(node)
+    value = null_tested(child(node, "left"), "!=" if joiner == "&" else "==")
+    use = _unconditional_dereference(code, child(node, "right"), value) if value else None
+    if value and use and is_pure(code, value):
+        hunks = [replace_operator(code, node, joiner * 2)]
+        outer = operator(node.parent) if node.parent and node.parent.type == "binary_expression" else ""
+        if outer not in ("", "||", joiner * 2):  # the new operator binds less tightly
+            hunks = [code.before(node, "("), *hunks, code.after(node, ")")]
+        yield Finding(
+            node, f"`{joiner}` runs `{code.text(use)}` even when `{code.text(value)}` is null.", hunks
+        )
 
 
 def _late_null_check(code: Code, node: Node) -> Iterator[Finding]:
     """`s.isEmpty() || s == null`"""
     joiner, (before, check) = operator(node), parts(node)
-    for value, sign, right in readings(unwrap(check)):
-        if (
-            right.type != "null_literal"
-            or sign != ("!=" if joiner == "&&" else "==")
-            or not is_plain(code, node)
-        ):
-            continue
-        chain = operands(before, joiner)
-        first = next((part for part in chain if any(_uses(code, part, value))), None)
-        known = (c for fact in facts_at(first or node) for c in readings(fact.condition))
-        is_known = any(code.same(c.left, value) for c in known)
-        if first and not is_known and "null" not in code.words(before):
-            reason = f"`{code.text(value)}` is used before it is checked for null."
-            place = code.before(before, *code.source.words(check), joiner)
-            yield Finding(node, reason, [place, Hunk(code.after(before).start, code.after(check).start, ())])
+    value = null_tested(check, "!=" if joiner == "&&" else "==")
+    if value is None or "null" in code.words(before):
+        return
+    chain = [*map(outermost, operands(before, joiner)), check]
+    first = next((n for n, part in enumerate(chain) if any(_dereferences(code, part, value))), None)
+    if first is None or not all(is_pure(code, part) for part in chain[first:]):
+        return
+    # An earlier test of the value, such as `instanceof`, may already rule null out.
+    if not any(code.words(value)[-1] in code.words(fact.condition) for fact in facts_at(chain[first])):
+        places = chain[first:]
+        rotated = [check, *places[:-1]]
+        hunks = [code.replace(old, *code.source.words(new)) for old, new in zip(places, rotated, strict=True)]
+        yield Finding(node, f"`{code.text(value)}` is used before it is checked for null.", hunks)
+
+
+def _may_be_null(code: Code, name: str, checked: Node, place: Node) -> bool:
+    """Returns False for a class, a primitive, a variable of another type, and one that is known to be set."""
+    declared, kind = code.variable(name, place.start_byte), code.type_of(checked)
+    if declared is None:
+        return name[:1].islower()
+    value = initial_value(declared)
+    is_set = (
+        value is not None
+        and value.type in ("object_creation_expression", "string_literal")
+        and len(code.assigned_values(declared)) == 1
+    )
+    is_constant = {"static", "final"} <= declared.modifiers
+    return not (
+        declared.type in PRIMITIVES or is_constant or (is_set and not _is_set_alike(code, checked))
+    ) and (not kind or declared.type == kind.rpartition(".")[2])
+
+
+def _is_set_alike(code: Code, checked: Node) -> bool:
+    declared = code.resolve(checked)
+    value = initial_value(declared) if declared else None
+    return value is not None and value.type == "object_creation_expression"
 
 
 def _wrong_null_check(code: Code, node: Node) -> Iterator[Finding]:
@@ -123,55 +198,96 @@ def _wrong_null_check(code: Code, node: Node) -> Iterator[Finding]:
     if earlier is None or earlier.type != "if_statement":
         return
     test = unwrap(child(node, "condition"))
-    value = next(
-        (left for left, sign, right in readings(test) if sign == "!=" and right.type == "null_literal"), None
-    )
+    value = null_tested(test, "!=")
     if value is None or not code.same(test, child(earlier, "condition")):
         return
     checked, old, new = code.words(value), *(code.words(child(one, "consequence")) for one in (earlier, node))
-    places = [n for n in range(len(old)) if old[n : n + len(checked)] == checked and old[n - 1] != "."]
-    others = {new[n : n + len(checked)] for n in places}
-    if (
-        len(old) == len(new)
-        and len(others) == 1
-        and (other := others.pop()) != checked
-        and all(
-            a == b or (a.isidentifier() and b.isidentifier() and b not in KEYWORDS)
-            for a, b in zip(checked, other, strict=True)
-        )
+    size = len(checked)
+    places = [n for n in range(len(old)) if old[n : n + size] == checked and old[n - 1] != "."]
+    others = {new[n : n + size] for n in places}
+    if len(old) != len(new) or len(others) != 1 or (other := others.pop()) == checked:
+        return
+    if not all(
+        a == b or (a.isidentifier() and b.isidentifier() and b not in KEYWORDS)
+        for a, b in zip(checked, other, strict=True)
     ):
+        return
+    changed = [
+        (a, b)
+        for n, (a, b) in enumerate(zip(old, new, strict=True))
+        if a != b and not any(0 <= n - at < size for at in places)
+    ]
+    # `a.close()` becomes `b.close()`, and `setA(a)` becomes `setB(b)`. But `add(b)` may belong to `add(a)`.
+    is_copy = not changed if old[places[0] + size] == "." else bool(changed)
+    if (
+        not is_copy
+        or any(new[n : n + size] == checked for n in range(len(new)))
+        or any(one.child_by_field_name("alternative") for one in (earlier, node))
+    ):
+        return
+    if size > 1 or _may_be_null(code, other[0], value, node):
         reason = f"It checks `{code.text(value)}` again, and then uses `{''.join(other)}`."
         yield Finding(test, reason, [code.replace(value, *other)])
 
 
-def _logged_and_used(code: Code, node: Node) -> Iterator[Finding]:
-    """`if (file == null) { log.warn("none"); } file.delete();`"""
-    test, body, after = unwrap(child(node, "condition")), child(node, "consequence"), node.next_named_sibling
-    value = next(
-        (left for left, sign, right in readings(test) if sign == "==" and right.type == "null_literal"), None
+def _only_logs(code: Code, block: Node) -> bool:
+    listed = block.named_children
+    if len(listed) != 1 or listed[0].type != "expression_statement":  # a comment may explain it
+        return False
+    call = parts(listed[0])[0]
+    receiver, name, _ = call_of(code, call)
+    if receiver is None or code.declarations(call):  # the project's own logger may throw or exit
+        return False
+    return code.text(receiver) in ("System.out", "System.err") or (
+        name in _LOG_METHODS and is_named_as_logger(code, receiver)
     )
-    if value is None or after is None or body.type != "block" or node.child_by_field_name("alternative"):
-        return
-    declared, listed = code.resolve(value), parts(body)
-    only_logs = len(listed) == 1 and _LOGS.match(code.text(listed[0])) and not find(body, "line_comment")
-    if not (
-        declared and declared.kind != "field" and only_logs and after.type in _STRAIGHT and not code.is_test
+
+
+def _early_exit(code: Code, node: Node, value: Node) -> str:
+    """Returns the keyword that skips the rest of the work on a value, if one is safe."""
+    declared = code.resolve(value)
+    for outer in around(node):
+        if outer.type in ("switch_expression", "finally_clause"):
+            return ""
+        if outer.type in LOOPS:
+            # In another loop, `continue` might skip the step that ends it.
+            advances = outer.type == "enhanced_for_statement" or outer.child_by_field_name("update")
+            return "continue" if advances and declared and contains(outer, declared.node) else ""
+    return "return" if code.owns(node) and code.result_type == "void" else ""
+
+
+def _null_goes_on(code: Code, node: Node) -> Iterator[Finding]:
+    """`if (file == null) { log.warn("none"); } file.delete();`"""
+    value, body, after = (
+        null_tested(child(node, "condition"), "=="),
+        child(node, "consequence"),
+        node.next_named_sibling,
+    )
+    while after and after.type in COMMENTS:
+        after = after.next_named_sibling
+    if (
+        value is None
+        or after is None
+        or after.type not in _SIMPLE_STATEMENTS
+        or node.child_by_field_name("alternative")
     ):
         return
-    use = next(
-        (use for use in _uses(code, after, value) if not any(holds(after, f.guard) for f in facts_at(use))),
-        None,
-    )
-    in_loop = any(outer.type in LOOPS for outer in around(node))
-    written = code.method.node.child_by_field_name("type")
-    result = code.text(written) if written and code.owns(node) else ""
-    if use and (in_loop or result == "void"):
-        reason = f"After the message that `{declared.name}` is null, `{code.text(use)}` still runs."
-        yield Finding(use, reason, [code.after(listed[0], "continue" if in_loop else "return", ";")])
+    if node.parent is None or node.parent.type == "if_statement" or body.type != "block":
+        return
+    if (
+        is_local(code, value)
+        and _only_logs(code, body)
+        and (use := _unconditional_dereference(code, after, value))
+    ):
+        keyword = _early_exit(code, node, value)
+        hunks = [code.after(parts(body)[0], keyword, ";")] if keyword else []
+        yield Finding(
+            use, f"After the message that `{code.text(value)}` is null, `{code.text(use)}` still runs.", hunks
+        )
 
 
 RULES = [
-    Rule("null-goes-on", ("if_statement",), _logged_and_used),
+    Rule("null-goes-on", ("if_statement",), _null_goes_on),
     Rule("late-null-check", ("binary_expression",), _late_null_check, "&& ||"),
     Rule("wrong-null-check", ("if_statement",), _wrong_null_check),
     Rule("useless-null-check", ("binary_expression",), _useless_null_check, "== !="),

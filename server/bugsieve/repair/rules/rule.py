@@ -1,19 +1,20 @@
-"""What a rule is, and the pieces that rules build their fixes from."""
+"""What a rule is, and how rules read comparisons and numbers."""
 
-import itertools
-from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from bugsieve.java.diff import Hunk
-from bugsieve.java.flow import writes, written
+from bugsieve.java.flow import operator
 from bugsieve.java.parser import child, parts
-from bugsieve.java.scope import Declared, Scope, unwrap
+from bugsieve.java.scope import unwrap
+from bugsieve.repair.rules.code import Code
 
 _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+_BASES = {"decimal_integer_literal": 10, "hex_integer_literal": 16, "binary_integer_literal": 2}
+_MAX_DIGITS = 70
 
 
 class Finding(NamedTuple):
@@ -21,69 +22,17 @@ class Finding(NamedTuple):
     """The code that is wrong."""
     reason: str
     hunks: list[Hunk]
-
-
-class Code(Scope):
-    """A method as the rules see it."""
-
-    @property
-    def is_test(self) -> bool:
-        """A test does odd things on purpose."""
-        head = self.source.data[self.method.start : self.method.name_node.end_byte]
-        return self.method.name.startswith("test") or b"Test" in head
-
-    def library(self, qualified: str) -> list[str]:
-        """The tokens that name a class of the JDK here."""
-        package, _, name = qualified.rpartition(".")
-        imported = f"import{qualified};" in self.imports or f"import{package}.*;" in self.imports
-        return [name] if imported else qualified.replace(".", " . ").split()
-
-    def text(self, node: Node) -> str:
-        return " ".join(self.source.text(node).split())
-
-    def words(self, node: Node) -> tuple[str, ...]:
-        return self.source.words(unwrap(node))
-
-    def same(self, first: Node, second: Node) -> bool:
-        """The same tokens, or the same field with and without `this`."""
-        first, second = unwrap(first), unwrap(second)
-        if {first.type, second.type} == {"identifier", "field_access"}:
-            return (declared := self.resolve(first)) is not None and declared == self.resolve(second)
-        return first.type == second.type and self.words(first) == self.words(second)
-
-    def changes(self, variable: Node, start: int, end: int) -> bool:
-        """Whether a variable is written between two offsets."""
-        between = (
-            node for node in writes(self.method.node) if start <= node.start_byte and node.end_byte <= end
-        )
-        return any(self.same(written(node), variable) for node in between)
-
-    def is_unused(self, variable: Declared) -> bool:
-        """Whether a parameter's or a local's name stands in its declaration alone."""
-        words = self.method.words
-        return sum(word == variable.name and before != "." for before, word in itertools.pairwise(words)) == 1
-
-    def _place(self, offset: int) -> int:
-        return bisect_left(self.method.tokens, offset, key=lambda token: token.start)
-
-    def replace(self, node: Node, *words: str) -> Hunk:
-        return Hunk(self._place(node.start_byte), self._place(node.end_byte), words)
-
-    def before(self, node: Node, *words: str) -> Hunk:
-        return Hunk(self._place(node.start_byte), self._place(node.start_byte), words)
-
-    def after(self, node: Node, *words: str) -> Hunk:
-        return Hunk(self._place(node.end_byte), self._place(node.end_byte), words)
+    """The fix. It is empty if no fix is safe."""
 
 
 class Rule(NamedTuple):
     name: str
     kinds: tuple[str, ...]
-    """The kinds of node that it looks at."""
-    look: Callable[[Code, Node], Iterator[Finding]]
+    """The kinds of node that it checks."""
+    check: Callable[[Code, Node], Iterator[Finding]]
     """Several findings for one node are alternatives, the likeliest first."""
     keys: str = ""
-    """If there are any, it looks only at calls with one of these names and at these operators."""
+    """If set, it checks only calls with one of these names, and binary expressions with these operators."""
 
 
 class Comparison(NamedTuple):
@@ -92,9 +41,9 @@ class Comparison(NamedTuple):
     right: Node
 
 
-def readings(condition: Node, holds: bool = True) -> list[Comparison]:
-    """What a comparison says if it holds, or if it does not, from the left and from the right."""
-    sign = child(condition, "operator").type if condition.type == "binary_expression" else ""
+def comparisons(condition: Node, holds: bool = True) -> list[Comparison]:
+    """Returns `a < b` as itself and as `b > a`, negated unless it `holds`. Other nodes give none."""
+    sign = operator(condition) if condition.type == "binary_expression" else ""
     if sign not in _NEGATED:
         return []
     left, right = map(unwrap, parts(condition))
@@ -106,19 +55,31 @@ def negated(sign: str) -> str:
     return _NEGATED[sign]
 
 
-def call_of(code: Code, node: Node) -> tuple[Node | None, str, list[Node]]:
-    """A call's receiver, name and arguments. Any other node has no name."""
-    if node.type != "method_invocation":
-        return None, "", []
-    return node.child_by_field_name("object"), code.text(child(node, "name")), parts(child(node, "arguments"))
+def null_tested(condition: Node, *signs: str) -> Node | None:
+    """Returns the expression that a condition compares with null, by one of these operators."""
+    found = comparisons(unwrap(condition))
+    return next((left for left, sign, right in found if sign in signs and right.type == "null_literal"), None)
 
 
-def is_plain(code: Code, node: Node) -> bool:
-    """Whether an expression evidently gives the same value twice, and does nothing else."""
-    words = code.words(node)
-    calls = (name for name, after in itertools.pairwise(words) if after == "(" and name.isidentifier())
-    getters = all(
-        name.startswith(("get", "is", "length", "size", "equals")) and not name.startswith("getAnd")
-        for name in calls
-    )
-    return getters and {"++", "--", "=", "+=", "-=", "new"}.isdisjoint(words)
+def literal_value(code: Code, node: Node) -> int | None:
+    """Returns the value of an integer literal."""
+    text = code.text(node).replace("_", "").rstrip("lL") if node.type in _BASES else ""
+    return int(text, _BASES[node.type]) if 0 < len(text) < _MAX_DIGITS else None
+
+
+def outermost(node: Node) -> Node:
+    """Returns an expression with all the parentheses around it."""
+    while node.parent and node.parent.type == "parenthesized_expression":
+        node = node.parent
+    return node
+
+
+def parenthesized(code: Code, node: Node) -> tuple[str, ...]:
+    """Returns an expression's tokens, in parentheses if a cast or a `!` would bind to only a part of it."""
+    words = code.source.words(node)
+    is_loose = node.type.startswith(("binary", "ternary", "assignment", "instanceof"))
+    return ("(", *words, ")") if is_loose else words
+
+
+def replace_operator(code: Code, node: Node, sign: str) -> Hunk:
+    return code.replace(child(node, "operator"), sign)

@@ -243,3 +243,9 @@ def test_only_a_build_daemon_serves_the_next_run(scratch):
     assert shell(scratch, is_alive).status == 0
     shell(scratch, f"mv pid first; {start.format('other')}")
     assert shell(scratch, f"{is_alive} || {{ mv first pid; {is_alive}; }}").status
+
+
+def test_a_daemons_start_does_not_count_against_the_limit(scratch):
+    daemon = f"{sys.executable} -IS -c 'import time; time.sleep(600)' org.gradle.GradleDaemon"
+    assert shell(scratch, f"{daemon} > /dev/null & sleep 4", seconds=3).status == 0
+    assert shell(scratch, "sleep 600", seconds=0.2).status is None

@@ -90,16 +90,21 @@ class Shell:
     def __init__(self, launcher: Sequence[str], folder: Path, environment: Mapping[str, str]) -> None:
         self._own_commands = [*launcher, SHELL], [SHELL]
         self._process = _Process([*launcher, SHELL], folder, environment, subprocess.PIPE)
+        self._started, self._mark = time.monotonic(), secrets.token_hex(8)
 
-    def run(self, command: str | Sequence[str], folder: Path, seconds: float) -> CommandResult:
-        """A string is for the shell. A command that runs out of time is left running, until `close`."""
-        started, process, mark = time.monotonic(), self._process, secrets.token_hex(8)
+    def start(self, command: str | Sequence[str], folder: Path) -> None:
+        """A string is for the shell."""
+        self._started, process, mark = time.monotonic(), self._process, self._mark
         words = shlex.join([SHELL, "-c", command] if isinstance(command, str) else command)
         line = f"(cd {shlex.quote(str(folder))} && exec {words}) < /dev/null; echo {mark} $? {mark}.\n"
         process.tail.clear()
         with suppress(BrokenPipeError):  # the launcher has ended, and its output says why
             assert process.popen.stdin
             process.popen.stdin.write(line.encode(errors="surrogateescape"))
+
+    def result(self, seconds: float) -> CommandResult:
+        """Waits until that long after the start. A command that takes longer runs on, until `close`."""
+        started, process, mark = self._started, self._process, self._mark
         process.wait(started + seconds, f"{mark}.".encode())
         if (status := process.popen.poll()) is not None:
             process.reader.join(_LAST_OUTPUT_SECONDS)

@@ -12,7 +12,7 @@ from bugsieve.execution.confinement.sandbox import Sandbox
 from bugsieve.execution.keeper import remove_strays
 from bugsieve.execution.processes import CommandResult, Shell
 
-_FETCH_SECONDS = 1800
+_FETCH_SECONDS, _DAEMON_START_SECONDS = 1800, 60
 _BUILD_DAEMON = re.compile(r"\.GradleDaemon\b|Gradle Worker Daemon|\.KotlinCompileDaemon\b")
 """These run no tests themselves and take many seconds to start, so the next run may use them."""
 
@@ -56,6 +56,7 @@ class ConfinedCommands:
         policy: Policy,
         is_original: bool = True,
     ) -> CommandResult:
+        is_cold = not self._shell
         if not self._shell:
             prefix = self._sandbox.command_prefix(policy)
             self._shell = Shell(
@@ -63,7 +64,15 @@ class ConfinedCommands:
             )
         is_reusable = False
         try:
-            result = self._shell.run(command, folder, seconds)
+            self._shell.start(command, folder)
+            result = self._shell.result(seconds)
+            # The limit is that of a warm daemon. Held to it, each run would end the daemon that it started.
+            if (
+                is_cold
+                and result.status is None
+                and any(map(_BUILD_DAEMON.search, self._shell.background_commands()))
+            ):
+                result = self._shell.result(seconds + _DAEMON_START_SECONDS)
             self._sandbox.after_command(policy, read_denials=is_original or result.status == 0)
             if result.status is not None and not policy.fetching:
                 left = self._shell.background_commands()

@@ -7,6 +7,7 @@ from rule_support import findings
 
 LOOK_ALIKES = {
     "widened-too-late": [
+        "double m(int x, int step) { double steps = x / step; return steps * step; }",
         "double m(int n, int per) { double fullBoxes = n / per; return fullBoxes; }",
         "double m(int n, int per) { return (n + per - 1) / per; }",
         "double m(int n, int d) { if (n % d != 0) throw new E(); return n / d; }",
@@ -19,12 +20,14 @@ LOOK_ALIKES = {
         "long m(int ms) { if (ms >= 1000) throw new E(); return ms * 1000000; }",
     ],
     "rounded-too-late": [
+        "double m(int x, int step) { return Math.ceil(x / step) * step + x % step; }",
         "int m(int rows, int per) { return (int) Math.ceil((rows + per - 1) / per); }",
         "int m(int bits) { return (int) Math.ceil((bits + 7) / 8); }",
         "static class Math { } int m(int a) { return Math.ceil(a / 2); }",
         "Rounder Math; int m(int a, int b) { return Math.ceil(a / b); }",
     ],
     "truncated-fraction": [
+        "boolean m() { return 1 / 2 == 0; }",
         "int m() { int n = 1 / 2; return n; }",
         "int m(int n) { return (5 / 8) + n; }",
         "void m(int k) { switch (k) { case 1 / 2: a(); } }",
@@ -44,6 +47,7 @@ LOOK_ALIKES = {
     ],
     "truncated-random": ["static class Math { } int m(int n) { return (int) Math.random() * n; }"],
     "off-by-one": [
+        "A m(List<A> seen) { int n = seen.size(); service.run(); return seen.get(n); }",
         "A m(RankList all) { return all.get(all.size()); }",
         "interface List<T> { } A m(List<A> all) { return all.get(all.size()); }",
         "char m(Buffer text) { return text.charAt(text.length()); }",
@@ -72,6 +76,7 @@ LOOK_ALIKES = {
         "void m(List<A> all) { int n = all.size(); later(() -> all.get(n)); all.add(x); }",
     ],
     "string-identity": [
+        'boolean m(String s) { if (s == "a") return true; return "a".equalsIgnoreCase(s); }',
         'boolean m(boolean on) { String mode = on ? "a" : "b"; return mode == "a"; }',
         'static final String MODE = "a"; boolean m() { return MODE == "b"; }',
         'static final String UNSET = new String(""); boolean m(String s) { return s == ""; }',
@@ -79,6 +84,7 @@ LOOK_ALIKES = {
         'boolean isSameInstance(String s) { return s == "a"; }',
     ],
     "boxed-identity": [
+        "int m(Long a, Long b) { return a == b ? 0 : a.compareTo(b); }",
         "boolean m(Long a, Long b) { if (a == null || b == null) return a == b; return near(a, b); }",
         "static final Integer NONE = new Integer(-1); boolean m(Integer n) { return n == NONE; }",
         "static class Long { } boolean m(Long a, Long b) { return a == b; }",
@@ -119,6 +125,7 @@ LOOK_ALIKES = {
         "boolean equals(Object o) { return this == (Object) o; }",
     ],
     "lost-break": [
+        "int n; void m(int k) { switch (k) { case 0: n = 9; case 1: n = view.getLevel(); } }",
         "int n; int next() { return n + 1; } "
         "void m(int k) { switch (k) { case 0: n = 9; case 1: n = next(); } }",
         "int n; void m(int k) { switch (k) { case 0: n = 9; case 1: n = rule.apply(this); } }",
@@ -231,6 +238,8 @@ LOOK_ALIKES = {
         "int w, h; void m(int w, int h) { if (c) this.w = w; else this.w = h; }",
     ],
     "log-arguments": [
+        'void m(int n) { log.info("sent {}", n, kv("to", town), kv("by", van)); }',
+        'interface Fault { } void m(int n, Fault why) { log.error("no {}", n, why); }',
         'class Bad extends RuntimeException { } void m(int n, Bad why) { log.error("no {}", n, why); }',
         'void m(int n, BadRequest why) { log.error("no {}", n, why); }',
         'class Logger { } Logger log; void m(int n) { log.warn("no {}", n, n); }',
@@ -262,6 +271,7 @@ LOOK_ALIKES = {
         "static boolean isOn() { return on; } boolean m(A a) { return a.isOn() && a != null; }",
     ],
     "wrong-null-check": [
+        "int b; void m(A o) { if (o.a != null) setA(o.a); if (o.a != null) setB(o.b); }",
         "void m(String a, String end) { if (a != null) out.add(a); if (a != null) out.add(end); }",
         "void m(A a) { if (a != null) a.flush(); if (a != null) Cache.flush(); }",
         "void m(A a, Log b) { if (a != null) a.flush(); if (a != null) b.flush(); }",

@@ -42,8 +42,13 @@ def _means_to_round(code: Code, quotient: Node) -> bool:
             literal_value(code, term) in (divisor, divisor - 1, divisor // 2) for term in terms
         ):
             return True
-    remainders = (node for node in find(code.method.body, "binary_expression") if operator(node) == "%")
-    return any(code.same(child(node, "right"), bottom) for node in remainders)
+    return _has_operand(code, "%", bottom)
+
+
+def _has_operand(code: Code, sign: str, value: Node) -> bool:
+    """Returns True if the method applies an operator to a value."""
+    nodes = (node for node in find(code.method.body, "binary_expression") if operator(node) == sign)
+    return any(code.same(part, value) for node in nodes for part in parts(node))
 
 
 def _loses_fraction(code: Code, node: Node) -> bool:
@@ -188,7 +193,12 @@ def _widened_too_late(code: Code, node: Node) -> Iterator[Finding]:
         top, bottom = parts(node)
         # `(double) (a / b)` is also how to say that the division is to be an integer one.
         is_explicit = store.type == "cast_expression" and not _is_named_as_fraction(code, node)
-        if bottom.type != "decimal_integer_literal" and operator(top) != "*" and not is_explicit:
+        snaps_to_grid = _has_operand(code, "*", bottom)
+        if (
+            bottom.type != "decimal_integer_literal"
+            and operator(top) != "*"
+            and not (is_explicit or snaps_to_grid)
+        ):
             reason = f"`{code.text(node)}` loses its fraction before it becomes a {wanted}."
             yield Finding(node, reason, [code.before(node, "(", wanted, ")")])
 

@@ -21,7 +21,7 @@ from bugsieve.java.flow import (
 from bugsieve.java.parser import child, find
 from bugsieve.java.scope import unwrap, variable_uses
 from bugsieve.repair.rules.code import Code, call_of, initial_value
-from bugsieve.repair.rules.effects import Effect, effect_of, is_pure, may_change
+from bugsieve.repair.rules.effects import Effect, effect_of, has_impure_call, is_local, is_pure, may_change
 from bugsieve.repair.rules.jdk import LISTS, TEXTS
 from bugsieve.repair.rules.rule import Finding, Rule, comparisons, replace_operator
 
@@ -87,9 +87,14 @@ def _counts_from_zero(code: Code, access: _Access, counter: _Counter | None) -> 
 
 def _may_grow(code: Code, access: _Access, since: Node) -> bool:
     """Returns True if the holder may be replaced, or get longer, on the way from a node to the access."""
-    start, is_array = since.end_byte, access.node.type == "array_access"
-    is_fixed = is_array or code.type_of(access.holder) == "String"
-    return may_change(code, access.holder, start, end_of_reach(access.node, start), contents=not is_fixed)
+    start, end = since.end_byte, end_of_reach(access.node, since.end_byte)
+    is_fixed = access.node.type == "array_access" or code.type_of(access.holder) == "String"
+    # Other code may share the holder. Inside a loop, though, that code seldom adds an element each round.
+    loops = (one.start_byte for one in around(access.node) if one.type in LOOPS and start <= one.end_byte)
+    is_private = is_fixed and is_local(code, access.holder)
+    if not is_private and has_impure_call(code, start, min([access.node.start_byte, *loops])):
+        return True
+    return may_change(code, access.holder, start, end, contents=not is_fixed)
 
 
 def _is_length(code: Code, node: Node, access: _Access) -> bool:

@@ -53,6 +53,12 @@ class Code(HunkBuilder):
     def is_method(self) -> bool:
         return self.method.node.type == "method_declaration"
 
+    @cached_property
+    def only_statement(self) -> Node | None:
+        """The statement of a method that has just one."""
+        listed = parts(self.method.body) if self.is_method else []
+        return listed[0] if len(listed) == 1 else None
+
     def variable(self, name: str, offset: int) -> Declared | None:
         """Returns None where the nearest declaration may not be the one that the name means."""
         declared = super().variable(name, offset)
@@ -73,9 +79,13 @@ class Code(HunkBuilder):
         name = kind.rstrip("[]")
         return _NOT_JDK + kind if name in PACKAGES and not self.types.is_jdk(name) else kind
 
+    def named_type(self, node: Node) -> str:
+        """Returns a type's name as it is written. It is quicker than `type_of`, and serves to rule out."""
+        return super().type_of(node)
+
     def type_of(self, node: Node) -> str:
         node = unwrap(node)
-        kind = super().type_of(node)
+        kind = self.named_type(node)
         if not kind and (declared := self.resolve(node)) and self.written_type(declared) == "var":
             value = initial_value(declared)
             is_typed = value and not value.type.endswith(("identifier", "access"))

@@ -24,6 +24,7 @@ from bugsieve.repair.rules.rule import (
 _BOXES = frozenset({"Integer", "Long", "Short", "Double", "Float"})
 _FRACTIONS = frozenset({"double", "float", "Double", "Float"})
 _INTERNING = re.compile(rb"\bintern(?:ed|s|ing)?\b|\bInterner\b")
+_BY_CONTENT = re.compile(r"equal|compare|contentEquals")
 _ALIAS_NAME = re.compile(r"DEFAULT|CURRENT|LATEST|NATIVE|FIRST|LAST")
 """A constant with such a name often has another constant's value."""
 _CACHED_BOXES = range(128)
@@ -56,9 +57,15 @@ def _is_unique_instance(code: Code, node: Node) -> bool:
     return any(one.type == "object_creation_expression" for one in (node, *_possible_values(code, node)))
 
 
+def _is_shortcut(code: Code, node: Node) -> bool:
+    """Returns True if the method goes on to compare the same two values by content."""
+    sides = {code.words(side)[-1] for side in parts(node)}
+    later = (call for call in code.calls if call.start_byte >= (statement_of(node) or node).start_byte)
+    return any(_BY_CONTENT.match(call_of(code, call)[1]) and sides <= set(code.words(call)) for call in later)
+
+
 def _identity_finding(code: Code, node: Node, *call: str) -> Iterator[Finding]:
-    """Yields nothing if `==` is only a shortcut before `equals`, or if the file interns its values."""
-    if "equals" not in code.words(statement_of(node) or node) and not _INTERNING.search(code.source.data):
+    if not (_is_shortcut(code, node) or _INTERNING.search(code.source.data)):
         reason = f"`{code.text(node)}` compares identity, so equal values may differ."
         yield Finding(node, reason, [code.replace(node, *_negation(node), *call)])
 
@@ -81,11 +88,9 @@ def _boxed_identity(code: Code, node: Node) -> Iterator[Finding]:
     left, right = sides = parts(node)
     if any(side.type not in ("identifier", "field_access") for side in sides):
         return
-    if code.type_of(left) not in _BOXES or code.type_of(left) != code.type_of(right):
+    if code.named_type(left) not in _BOXES or code.type_of(left) not in _BOXES & {code.type_of(right)}:
         return
-    if "equals" in code.method.words[code.replace(node).end :] or any(
-        _is_unique_instance(code, one) for one in sides
-    ):
+    if any(_is_unique_instance(code, one) for one in sides):
         return
     # Where one of them is null, `==` asks whether the other is too.
     for fact in facts_at(node):

@@ -46,17 +46,10 @@ def _may_read(code: Code, value: Node, target: Node) -> bool:
         return True
     if is_local(code, target):
         return False
-    owners = {"this", "super", code.words(target)[0]}
-    return any(
-        reaches(code, call, name)
-        or not owners.isdisjoint(code.words(call))
-        or (
-            call.type == "method_invocation"
-            and not call.child_by_field_name("object")
-            and not code.declarations(call)
-        )
-        for call in calls
-    )
+    # A method that the project does not show may read a field, through any reference to its object.
+    is_unknown = any(one.type == "method_invocation" and not code.declarations(one) for one in calls)
+    is_passed = not {"this", code.words(target)[0]}.isdisjoint(code.words(value))
+    return is_unknown or (bool(calls) and is_passed) or any(reaches(code, call, name) for call in calls)
 
 
 def _can_skip(code: Code, case: Node, later: list[Node]) -> bool:

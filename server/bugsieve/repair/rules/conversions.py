@@ -62,7 +62,13 @@ def _conversion(code: Code, value: Node, wanted: str) -> list[Hunk]:
 
 def _never_equal(code: Code, node: Node) -> Iterator[Finding]:
     receiver, name, arguments = call_of(code, node)
-    if receiver is None or len(arguments) != 1:
+    if (
+        receiver is None
+        or len(arguments) != 1
+        or code.named_type(arguments[0]) not in (*_VALUE_TYPES, *BOXES)
+    ):
+        return
+    if code.named_type(receiver) == code.named_type(arguments[0]):
         return
     owner = code.type_of(receiver)
     if not owner or (name in ("get", "remove") and owner not in MAPS | SETS):
@@ -147,7 +153,11 @@ def _is_comparator(code: Code) -> bool:
 def _narrowed_difference(code: Code, node: Node) -> Iterator[Finding]:
     """`return (int) (a - b);` in a comparison of longs or of fractions."""
     difference, statement = unwrap(child(node, "value")), node.parent
-    if difference.type != "binary_expression" or operator(difference) != "-" or code.type_of(node) != "int":
+    if (
+        difference.type != "binary_expression"
+        or operator(difference) != "-"
+        or code.named_type(node) != "int"
+    ):
         return
     if not (statement and statement.type == "return_statement" and code.owns(node) and _is_comparator(code)):
         return

@@ -175,6 +175,12 @@ def may_change(code: Code, value: Node, start: int, end: int, contents: bool = F
     return False
 
 
+def has_impure_call(code: Code, start: int, end: int) -> bool:
+    """Returns True if a call between two offsets may change something, or wait for another thread to."""
+    between = (call for call in code.calls if start <= call.start_byte and call.end_byte <= end)
+    return any(_effect_of_call(code, call) is not Effect.NONE for call in between)
+
+
 def is_evaluated_first(code: Code, node: Node, statement: Node) -> bool:
     """Returns True if nothing that a statement evaluates before one of its expressions has an effect."""
     for outer in around(node):

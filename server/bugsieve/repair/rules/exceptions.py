@@ -19,7 +19,9 @@ def is_throwable(code: Code, name: str) -> bool | None:
     root = code.types.ancestry(name)[-1]
     if root == "Throwable" or (root.endswith("Exception") and not code.types.declaration(root)):
         return True
-    if name in code.types.type_variables or name == "Object":  # its value may be an exception
+    declared = code.types.declaration(name)
+    is_interface = declared is not None and declared.node.type == "interface_declaration"
+    if is_interface or name in code.types.type_variables or name == "Object":  # its value may be an exception
         return None
     return False if root == "Object" or (root in PACKAGES and code.types.is_jdk(root)) else None
 

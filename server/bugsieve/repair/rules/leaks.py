@@ -16,6 +16,7 @@ from bugsieve.repair.rules.rule import Finding, Rule, parenthesized
 
 _BORROWERS = ("load", "store")
 """The methods of `Properties` that leave their stream open."""
+_FILE_CLASSES = FILE_OPENERS | STREAM_WRAPPERS
 _STREAM_ELEMENTS = {"list": "Path", "walk": "Path", "lines": "String"}
 _TERMINAL_OPERATIONS = frozenset(
     "forEach collect count toList anyMatch allMatch noneMatch findFirst findAny toArray".split()
@@ -27,7 +28,8 @@ _PLAIN_USES = tuple(
 
 
 def _opens_file(code: Code, node: Node | None) -> bool:
-    while node and (name := created_type(code, node)):
+    while node and node.type == "object_creation_expression" and code.named_type(node) in _FILE_CLASSES:
+        name = created_type(code, node)
         first = next(iter(parts(child(node, "arguments"))), None)
         if name in FILE_OPENERS:
             # A descriptor belongs to whoever opened it.

@@ -36,7 +36,7 @@ _RELEASE = re.compile(r"unlock|release", re.IGNORECASE)
 
 def _array_as_object(code: Code, node: Node) -> Iterator[Finding]:
     receiver, name, arguments = call_of(code, node)
-    if receiver is None or code.type_of(receiver).count("[]") != 1:
+    if receiver is None or code.named_type(receiver).count("[]") != 1:
         return
     kinds = {code.type_of(part) for part in (receiver, *arguments)}
     if any(kind.count("[]") != 1 for kind in kinds) or "Arrays" in code.words(statement_of(node) or node):

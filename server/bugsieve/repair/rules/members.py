@@ -28,22 +28,18 @@ _SHARED_STEM = 4
 
 
 def _property_name(accessor: str) -> str:
-    bare = accessor.removeprefix("get").removeprefix("is").removeprefix("set")
-    return bare[:1].lower() + bare[1:]
+    named = _ACCESSOR.fullmatch(accessor)
+    return named[2][0].lower() + named[2][1:] if named else accessor
 
 
 def _endless_recursion(code: Code, node: Node) -> Iterator[Finding]:
-    method, statement = code.method, node.parent
-    if statement is None or statement.parent != method.body or not code.is_method:
+    method = code.method
+    if code.only_statement is None or (statement := code.only_statement) != node.parent:
         return
     receiver, name, arguments = call_of(code, node)
     if name != method.name or arguments or (receiver and receiver.type != "this"):
         return
-    if (
-        parts(method.body) != [statement]
-        or method.signature[1:] != ("(", ")")
-        or b"StackOverflowError" in code.source.data
-    ):
+    if method.signature[1:] != ("(", ")") or b"StackOverflowError" in code.source.data:
         return
     field = code.field(_property_name(name))
     result = "".join(code.text(child(method.node, "type")).split())
@@ -158,7 +154,7 @@ def _accessors_of(code: Code, field: Declared, is_setter: bool) -> list[str]:
 def _wrong_field(code: Code, statement: Node) -> Iterator[Finding]:
     """A getter or a setter that was copied from another, and still has the other's field."""
     method = code.method
-    named = _ACCESSOR.fullmatch(method.name) if statement.parent == method.body and code.is_method else None
+    named = _ACCESSOR.fullmatch(method.name) if statement == code.only_statement else None
     node = _accessed_field(method.node) if named else None
     if named is None or node is None or code.words(node)[-1] == (name := _property_name(method.name)):
         return

@@ -20,6 +20,8 @@ _SPECIFIER = re.compile(r"%(\d+\$)?([-#+ 0,(<]*)\d*(?:\.\d+)?(?:[tT]?[a-zA-Z]|%)
 _ENDING = re.compile(r'(?:(?<!%)%n|(?<!\\)\\[rn])*"$')
 """The line breaks at the end of a literal, and its closing quote."""
 _NUMERIC_ESCAPE = re.compile(r"\\[u0-7]")
+_STRUCTURED_ARGUMENTS = frozenset({"kv", "keyValue", "v", "value", "entries", "fields"})
+"""Logstash writes these as fields of the record, so they need no place in the message."""
 _PLAIN_RESULTS = (".getMessage()", ".toString()", ".getName()", ".size()", ".getId()")
 
 
@@ -120,7 +122,8 @@ def _log_arguments(code: Code, node: Node) -> Iterator[Finding]:
         findings = list(_appended_value(code, node, message))
     elif given and (literals := _literals(message)):
         findings = list(_miscounted_braces(code, node, literals, given))
-    if findings and not any(_is_array(code, one) for one in given[-1:]):
+    is_structured = any(call_of(code, one)[1] in _STRUCTURED_ARGUMENTS for one in given)
+    if findings and not is_structured and not any(_is_array(code, one) for one in given[-1:]):
         style = placeholders_of(code, node)
         if style is Placeholders.BRACES or (style is Placeholders.UNKNOWN and "{}" in code.text(message)):
             yield from findings
@@ -167,7 +170,7 @@ def _array_in_text(code: Code, node: Node) -> Iterator[Finding]:
     pieces = operands(node, "+")
     if not any(piece.type == "string_literal" for piece in pieces):
         return
-    kinds = ((piece, code.type_of(piece)) for piece in pieces)
+    kinds = ((piece, code.named_type(piece)) for piece in pieces)
     arrays = [piece for piece, kind in kinds if kind.count("[]") == 1 and kind not in ("byte[]", "char[]")]
     if arrays:
         call = (*code.library("Arrays"), ".", "toString", "(")

@@ -19,7 +19,7 @@ from bugsieve.java.flow import (
 )
 from bugsieve.java.parser import COMMENTS, KEYWORDS, ancestors, child, find, parts
 from bugsieve.java.scope import PRIMITIVES, unwrap
-from bugsieve.repair.rules.code import Code, call_of, initial_value
+from bugsieve.repair.rules.code import Code, call_of
 from bugsieve.repair.rules.effects import is_local, is_pure, may_change
 from bugsieve.repair.rules.loggers import is_named_as_logger
 from bugsieve.repair.rules.rule import (
@@ -43,20 +43,23 @@ _IS_EMPTY = re.compile(r"(?:isEmpty|isBlank)\(\)$|(?:length|size)(?:\(\))?(?:==0
 _JDK_STATIC_METHODS = frozenset("valueOf of parseInt parseLong currentThread sleep".split())
 
 
-def _dereferences(code: Code, region: Node, value: Node) -> Iterator[Node]:
-    """Yields the expressions that throw on a null value when a region runs. A static member does not."""
+def _member_uses(code: Code, region: Node, value: Node) -> Iterator[Node]:
+    """Yields the calls on a value, and the accesses of its fields and elements."""
     for node in find(region, "method_invocation", "field_access", "array_access"):
         holder = node.child_by_field_name("array" if node.type == "array_access" else "object")
-        if holder is None or not code.same(holder, value):
-            continue
-        is_deferred = any(one.type in BODIES and contains(region, one) for one in ancestors(node))
-        is_static = (
-            call_of(code, node)[1] in _JDK_STATIC_METHODS or code.text(node).rpartition(".")[2].isupper()
-        )
-        if not (
-            is_deferred or is_static or any("static" in one.modifiers for one in code.declarations(node))
-        ):
+        if holder and code.same(holder, value):
             yield node
+
+
+def _throws_on_null(code: Code, region: Node, use: Node) -> bool:
+    """Returns False for a static member, and for a use in a lambda, which may run later or never."""
+    is_deferred = any(one.type in BODIES and contains(region, one) for one in ancestors(use))
+    is_static = call_of(code, use)[1] in _JDK_STATIC_METHODS or code.words(use)[-1].isupper()
+    return not (is_deferred or is_static or any("static" in one.modifiers for one in code.declarations(use)))
+
+
+def _dereferences(code: Code, region: Node, value: Node) -> Iterator[Node]:
+    return (use for use in _member_uses(code, region, value) if _throws_on_null(code, region, use))
 
 
 def _unconditional_dereference(code: Code, region: Node, value: Node) -> Node | None:
@@ -99,10 +102,15 @@ def _useless_null_check(code: Code, check: Node) -> Iterator[Finding]:
         return
     sign = operator(check)
     region = statement_of(check) or [check, *around(check)][-1]
-    for use in _dereferences(code, region, value):
+    for use in _member_uses(code, region, value):
         about = (f for f in facts_at(use) if any(code.same(c.left, value) for c in comparisons(f.condition)))
         fact = next(about, None)
-        if fact is None or fact.condition != check or fact.holds != (sign == "=="):
+        if (
+            fact is None
+            or fact.condition != check
+            or fact.holds != (sign == "==")
+            or not _throws_on_null(code, region, use)
+        ):
             continue
         if not is_pure(code, value) or _may_be_set(code, value, check.end_byte, use):
             return
@@ -169,27 +177,33 @@ def _late_null_check(code: Code, node: Node) -> Iterator[Finding]:
         yield Finding(node, f"`{code.text(value)}` is used before it is checked for null.", hunks)
 
 
-def _may_be_null(code: Code, name: str, checked: Node, place: Node) -> bool:
-    """Returns False for a class, a primitive, a variable of another type, and one that is known to be set."""
-    declared, kind = code.variable(name, place.start_byte), code.type_of(checked)
+def _may_be_null(code: Code, words: tuple[str, ...], checked: Node) -> bool:
+    """Returns False for a class, a constant, a primitive, and a variable of another type than `checked`."""
+    name = next(word for word in reversed(words) if word.isidentifier())
+    declared = code.variable(name, checked.start_byte) if len(words) == 1 else None
     if declared is None:
-        return name[:1].islower()
-    value = initial_value(declared)
-    is_set = (
-        value is not None
-        and value.type in ("object_creation_expression", "string_literal")
-        and len(code.assigned_values(declared)) == 1
-    )
+        return name[0].islower() and not any(
+            one.type in PRIMITIVES for one in code.types.members.get(name, ())
+        )
+    model = code.resolve(checked)
     is_constant = {"static", "final"} <= declared.modifiers
-    return not (
-        declared.type in PRIMITIVES or is_constant or (is_set and not _is_set_alike(code, checked))
-    ) and (not kind or declared.type == kind.rpartition(".")[2])
+    return not (declared.type in PRIMITIVES or is_constant) and (model is None or model.type == declared.type)
 
 
-def _is_set_alike(code: Code, checked: Node) -> bool:
-    declared = code.resolve(checked)
-    value = initial_value(declared) if declared else None
-    return value is not None and value.type == "object_creation_expression"
+def _copied_for(checked: tuple[str, ...], old: tuple[str, ...], new: tuple[str, ...]) -> tuple[str, ...]:
+    """Returns what stands in `new` wherever `checked` stands in `old`, if `new` is such a copy of `old`."""
+    size = len(checked)
+    places = [n for n in range(len(old)) if old[n : n + size] == checked and old[n - 1] != "."]
+    others = {new[n : n + size] for n in places}
+    if len(old) != len(new) or len(others) != 1 or any(new[n : n + size] == checked for n in range(len(new))):
+        return ()
+    changed = [n for n in range(len(old)) if old[n] != new[n]]
+    if not all(word.isidentifier() and word not in KEYWORDS for n in changed for word in (old[n], new[n])):
+        return ()
+    # `a.close()` becomes `b.close()`, and `setA(a)` becomes `setB(b)`. But `add(b)` may belong to `add(a)`.
+    differs_elsewhere = any(all(n not in range(at, at + size) for at in places) for n in changed)
+    is_receiver = old[places[0] + size] == "."
+    return others.pop() if is_receiver != differs_elsewhere else ()
 
 
 def _wrong_null_check(code: Code, node: Node) -> Iterator[Finding]:
@@ -201,31 +215,11 @@ def _wrong_null_check(code: Code, node: Node) -> Iterator[Finding]:
     value = null_tested(test, "!=")
     if value is None or not code.same(test, child(earlier, "condition")):
         return
-    checked, old, new = code.words(value), *(code.words(child(one, "consequence")) for one in (earlier, node))
-    size = len(checked)
-    places = [n for n in range(len(old)) if old[n : n + size] == checked and old[n - 1] != "."]
-    others = {new[n : n + size] for n in places}
-    if len(old) != len(new) or len(others) != 1 or (other := others.pop()) == checked:
-        return
-    if not all(
-        a == b or (a.isidentifier() and b.isidentifier() and b not in KEYWORDS)
-        for a, b in zip(checked, other, strict=True)
-    ):
-        return
-    changed = [
-        (a, b)
-        for n, (a, b) in enumerate(zip(old, new, strict=True))
-        if a != b and not any(0 <= n - at < size for at in places)
-    ]
-    # `a.close()` becomes `b.close()`, and `setA(a)` becomes `setB(b)`. But `add(b)` may belong to `add(a)`.
-    is_copy = not changed if old[places[0] + size] == "." else bool(changed)
-    if (
-        not is_copy
-        or any(new[n : n + size] == checked for n in range(len(new)))
-        or any(one.child_by_field_name("alternative") for one in (earlier, node))
-    ):
-        return
-    if size > 1 or _may_be_null(code, other[0], value, node):
+    other = _copied_for(
+        code.words(value), *(code.words(child(one, "consequence")) for one in (earlier, node))
+    )
+    has_else = any(one.child_by_field_name("alternative") for one in (earlier, node))
+    if other and not has_else and _may_be_null(code, other, value):
         reason = f"It checks `{code.text(value)}` again, and then uses `{''.join(other)}`."
         yield Finding(test, reason, [code.replace(value, *other)])
 

@@ -6,7 +6,7 @@ from bugsieve.java.flow import operator
 from bugsieve.java.parser import child, parts
 from bugsieve.java.scope import COMPARISONS, INTEGERS, type_name, unwrap
 from bugsieve.repair.rules.code import Code, call_of
-from bugsieve.repair.rules.rule import outermost
+from bugsieve.repair.rules.rule import literal_value, outermost
 
 _WIDTHS = ("byte", "short", "int", "long", "float", "double")
 _ARITHMETIC = ("+", "-", "*", "/", "%")
@@ -83,7 +83,9 @@ def can_widen(code: Code, node: Node, kind: str) -> bool:
         if parent.type == "binary_expression":
             sign, (left, right) = operator(parent), parts(parent)
             other = code.type_of(left if node == right else right)
-            if sign in COMPARISONS or (sign == "+" and other == "String"):
+            if sign in COMPARISONS:  # with a literal, it asks what the integers give
+                return not any(literal_value(code, side) is not None for side in (left, right))
+            if sign == "+" and other == "String":
                 return True
             if sign not in operators or (sign in _BITWISE[3:] and node == right):
                 return False

@@ -1,5 +1,6 @@
 """Resolves the simple name of a type: to the JDK, or to a declaration in this file or its project."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -16,6 +17,7 @@ from bugsieve.repair.rules.jdk import EXCEPTION_PARENTS, PACKAGES
 
 TYPE_DECLARATIONS = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
 _MEMBER_KINDS = ("method_declaration", "field_declaration", "constant_declaration", "enum_constant")
+_IMPORT_SYNTAX = re.compile(r"/\*.*?\*/|//[^\n]*|\b(?:import|static)\b|[\s;]", re.DOTALL)
 _MAX_SUPERCLASSES = 20
 """Code that is being typed may inherit in a circle."""
 
@@ -63,10 +65,7 @@ class TypeNames:
         self.source = source
         self._package = package_of(source)
         declarations = (node for node in source.root.children if node.type == "import_declaration")
-        self.imports = [
-            "".join(word for word in source.words(node) if word not in ("import", "static", ";"))
-            for node in declarations
-        ]
+        self.imports = [_IMPORT_SYNTAX.sub("", source.text(node)) for node in declarations]
         """Qualified names, which end with `.*` for a whole package."""
         self._imported = {one.rpartition(".")[2]: one for one in self.imports}
         self._is_jdk: dict[str, bool] = {}

@@ -249,3 +249,12 @@ def test_a_daemons_start_does_not_count_against_the_limit(scratch):
     daemon = f"{sys.executable} -IS -c 'import time; time.sleep(600)' org.gradle.GradleDaemon"
     assert shell(scratch, f"{daemon} > /dev/null & sleep 4", seconds=3).status == 0
     assert shell(scratch, "sleep 600", seconds=0.2).status is None
+
+
+@pytest.mark.parametrize("mechanism", ["namespaces"], indirect=True)
+def test_a_look_up_is_named_by_its_host(scratch):
+    """The query goes to the loopback of the run's own network."""
+    for name, denied in ("\2db\4shop", ["the host db.shop"]), ("\2no\7invalid", []):
+        query = f"{chr(0) * 12}{name}\0".encode()
+        ran = python(scratch, f"s = socket(type=SOCK_DGRAM); s.connect(('127.0.0.1', 53)); s.send({query})")
+        assert (ran.status, scratch.denied()) == (1, denied)

@@ -12,10 +12,10 @@ _HARMLESS = re.compile(
     r"^/proc/\d+/|^/dev/(?:tty|dtracehelper)$|/hsperfdata_|/\.(?:java|attach)_pid\d"
     r"|/\.(?:userPrefs|systemPrefs)\b|/\.java(?:$|/fonts)|/fontconfig\b|/\.cache(?:$|/JNA)|/__pycache__\b"
     r"|/\.oracle_jre_usage|\.lastUpdated$|/resolver-status\.properties$|/_remote\.repositories$"
-    r"|/repository/\.locks\b"
+    r"|/repository/\.locks\b|/caches/modules-2/metadata-[\d.]+/[\w-]+\.bin$"
     r"|^the socket .*(?:/nscd/|/run/systemd/|/sss/pipes/|/avahi-daemon/|/dev/log$|/syslog$)"
 )
-"""What the JVM, the C library, Maven and common libraries try, and do without."""
+"""What the JVM, the C library, Maven, Gradle and common libraries try, and do without."""
 
 
 def add_entry(journal: str, text: str) -> None:

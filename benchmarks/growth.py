@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import chdir, redirect_stdout
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
@@ -53,11 +53,14 @@ def _report(name: str, size: int, text: Callable[[int], str]) -> Axis:
 
 _PROPERTY = "private int f#;\nint getF#() { return f#; }\nvoid setF#(int f#) { this.f# = f#; }"
 _GUARDED = "String get#(String s) { if (s != null && s.isEmpty()) return s.trim(); return name(s); }"
+_LOGGING = 'void m#(Exception e, String s) { if (s == "a") log.warn("Step {} failed", s, e); }'
 _ALL = ("check", "fix", "index")
 AXES = [
     Axis("fields of a bean", 150, lambda n: _class(_each(_PROPERTY, n)), _ALL),
     Axis("methods", 150, lambda n: _class(_each(_GUARDED, n)), _ALL),
     Axis("methods with a finding", 100, lambda n: _class(_each(_BUG.replace("sum", "s#"), n)), ("check",)),
+    Axis("log calls", 150, lambda n: _class(_each(_LOGGING, n)), ("check",)),
+    Axis("comments", 150, lambda n: _method(_each("n++; // step #", n) + "\nreturn n / 2 * 1.0;")),
     Axis("imports", 150, lambda n: _each("import a.B#;", n, " ") + _class(_each(_GUARDED, n))),
     Axis("locals", 150, lambda n: _method(_each("int v# = n + #;", n) + "\nreturn n;")),
     Axis("statements", 150, lambda n: _method(_each("n += s.indexOf('a', #);", n) + "\nreturn n;")),
@@ -113,7 +116,7 @@ def _run(axis: Axis, command: str, size: int, folder: Path) -> float:
     sys.argv = ["bugsieve", *arguments]
     gc.collect()
     started = time.process_time()
-    with chdir(folder), open(os.devnull, "w") as silence, redirect_stdout(silence):
+    with chdir(folder), open(os.devnull, "w") as silence, redirect_stdout(silence), redirect_stderr(silence):
         try:
             bugsieve()
         except SystemExit as ended:

@@ -3,8 +3,15 @@
 import pytest
 
 from bugsieve.java.features import describe
+from bugsieve.repair.filters.validity import Validity
 from bugsieve.repair.mutations.generate import mutations
 from support import last_method
+
+
+def test_a_fix_inside_deeply_nested_conditions_can_be_judged():
+    method = last_method(f"int m(int n) {{ {'if (n > 1) { ' * 900} n++; {'} ' * 900} return n; }}")
+    words = ["--" if word == "++" else word for word in method.words]
+    assert Validity(method).flaw(method.data.replace(b"++", b"--"), words) == ""
 
 
 @pytest.mark.parametrize(

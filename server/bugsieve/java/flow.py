@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from bugsieve.java.parser import ancestors, child, find, parts
+from bugsieve.java.parser import ancestors, child, find, parent_in_chain, parts
 from bugsieve.java.scope import unwrap
 from bugsieve.java.source import METHOD_KINDS
 
@@ -50,7 +50,7 @@ def statement_of(node: Node) -> Node | None:
 def is_whole_chain(node: Node, *joiners: str) -> bool:
     """Returns True if a node has one of these operators, and its parent has another."""
     joiner = operator(node)
-    return joiner in joiners and not (node.parent and operator(node.parent) == joiner)
+    return joiner in joiners and not ((parent := parent_in_chain(node)) and operator(parent) == joiner)
 
 
 def operands(node: Node, joiner: str) -> list[Node]:
@@ -95,12 +95,13 @@ def completes(node: Node) -> bool:
     if kind in BLOCKS:
         return all(map(completes, statements(node)[-1:]))
     if kind == "if_statement":
-        rest: Node | None = node
-        while rest and rest.type == "if_statement":  # a chain of `else if` may be too long to recurse on
-            if completes(child(rest, "consequence")):
+        rest = node
+        while rest.type == "if_statement":  # a chain of `else if` may be too long to recurse on
+            alternative = rest.child_by_field_name("alternative")
+            if alternative is None or completes(child(rest, "consequence")):
                 return True
-            rest = rest.child_by_field_name("alternative")
-        return rest is None or completes(rest)
+            rest = alternative
+        return completes(rest)
     if kind in ("while_statement", "for_statement", "do_statement"):
         condition = node.child_by_field_name("condition")
         return (condition is not None and unwrap(condition).type != "true") or _has_break(node)

@@ -91,6 +91,12 @@ def ancestors(node: Node) -> Iterator[Node]:
         node = parent
 
 
+def parent_in_chain(node: Node) -> Node | None:
+    """Returns `node.parent`, in constant time when called on each link of a chain from the outside in."""
+    _local.parents.update(dict.fromkeys(node.named_children, node))
+    return next(ancestors(node), None)
+
+
 def parts(node: Node) -> list[Node]:
     """Returns the named children, without comments."""
     return [child for child in node.named_children if child.type not in COMMENTS]

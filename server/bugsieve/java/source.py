@@ -88,6 +88,12 @@ class Source:
     def line_starts(self) -> list[int]:
         return [0, *(match.end() for match in NEWLINE.finditer(self.data))]
 
+    def mentions(self, pattern: bytes) -> bool:
+        """Returns True if a regular expression matches anywhere in the file. Each is searched for once."""
+        if pattern not in self.memo:
+            self.memo[pattern] = re.search(pattern, self.data)
+        return self.memo[pattern] is not None
+
     def line_of(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)
 

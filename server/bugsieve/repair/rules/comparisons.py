@@ -23,7 +23,7 @@ from bugsieve.repair.rules.rule import (
 
 _BOXES = frozenset({"Integer", "Long", "Short", "Double", "Float"})
 _FRACTIONS = frozenset({"double", "float", "Double", "Float"})
-_INTERNING = re.compile(rb"\bintern(?:ed|s|ing)?\b|\bInterner\b")
+_INTERNING = rb"\bintern(?:ed|s|ing)?\b|\bInterner\b"
 _BY_CONTENT = re.compile(r"equal|compare|contentEquals")
 _ALIAS_NAME = re.compile(r"DEFAULT|CURRENT|LATEST|NATIVE|FIRST|LAST")
 """A constant with such a name often has another constant's value."""
@@ -65,7 +65,7 @@ def _is_shortcut(code: Code, node: Node) -> bool:
 
 
 def _identity_finding(code: Code, node: Node, *call: str) -> Iterator[Finding]:
-    if not (_is_shortcut(code, node) or _INTERNING.search(code.source.data)):
+    if not (_is_shortcut(code, node) or code.source.mentions(_INTERNING)):
         reason = f"`{code.text(node)}` compares identity, so equal values may differ."
         yield Finding(node, reason, [code.replace(node, *_negation(node), *call)])
 

@@ -213,7 +213,7 @@ def _locale_case(code: Code, node: Node) -> Iterator[Finding]:
     if word is None or not code.may_be_instance(node, {"String"}):
         return
     is_local_language = any(not text.isascii() or "\\u" in text for text, _ in texts)
-    if not is_local_language and b"Locale.setDefault" not in code.source.data:
+    if not is_local_language and not code.source.mentions(rb"Locale\.setDefault"):
         reason = f"In a Turkish locale `{name}` cannot make the `{letter}` of `{word}`."
         hunk = code.after(child(node, "arguments").children[0], *code.library("Locale"), ".", "ROOT")
         # Text that is also shown to the user may need the user's locale, unless it is in an error.

@@ -57,7 +57,7 @@ def _effect_of_call(code: Code, call: Node) -> Effect:
 
 def is_volatile(code: Code, node: Node) -> bool:
     """Returns True if an expression reads a volatile field, which another thread may change at any time."""
-    if b"volatile" not in code.source.data and not find(node, "field_access"):
+    if not code.source.mentions(b"volatile") and not find(node, "field_access"):
         return False
     variables = (code.resolve(use) for use in variable_uses(node))
     fields = (one for access in find(node, "field_access") for one in code.declarations(access))

@@ -39,7 +39,7 @@ def _log4j_placeholders(code: Code, receiver: Node) -> Placeholders:
             if one.type != "class_literal"
         )
         return Placeholders.BRACES if is_plain else Placeholders.OTHER
-    has_formatter = re.search(rb"getFormatterLogger|MessageFactory", code.source.data)
+    has_formatter = code.source.mentions(b"getFormatterLogger|MessageFactory")
     return Placeholders.OTHER if has_formatter else Placeholders.UNKNOWN
 
 

@@ -39,7 +39,7 @@ def _endless_recursion(code: Code, node: Node) -> Iterator[Finding]:
     receiver, name, arguments = call_of(code, node)
     if name != method.name or arguments or (receiver and receiver.type != "this"):
         return
-    if method.signature[1:] != ("(", ")") or b"StackOverflowError" in code.source.data:
+    if method.signature[1:] != ("(", ")") or code.source.mentions(b"StackOverflowError"):
         return
     field = code.field(_property_name(name))
     result = "".join(code.text(child(method.node, "type")).split())

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from bugsieve.java.diff import Hunk
 from bugsieve.java.flow import is_whole_chain, operands, operator
-from bugsieve.java.parser import child, parts
+from bugsieve.java.parser import ancestors, child, parts
 from bugsieve.java.scope import PRIMITIVES, unwrap
 from bugsieve.repair.rules.code import Code, call_of
 from bugsieve.repair.rules.exceptions import is_throwable
@@ -17,7 +17,7 @@ from bugsieve.repair.rules.rule import Finding, Rule, null_tested, replace_opera
 
 _PRINTF_PLACE = re.compile(r"%[sd]\b")
 _SPECIFIER = re.compile(r"%(\d+\$)?([-#+ 0,(<]*)\d*(?:\.\d+)?(?:[tT]?[a-zA-Z]|%)")
-_ENDING = re.compile(r'(?:(?<!%)%n|(?<!\\)\\[rn])*"$')
+_ENDING = re.compile(r'(?:(?<!%)%n|(?<!\\)\\[rn]){0,50}"$')
 """The line breaks at the end of a literal, and its closing quote."""
 _NUMERIC_ESCAPE = re.compile(r"\\[u0-7]")
 _STRUCTURED_ARGUMENTS = frozenset({"kv", "keyValue", "v", "value", "entries", "fields"})
@@ -167,6 +167,8 @@ def _format_arguments(code: Code, node: Node) -> Iterator[Finding]:
 def _array_in_text(code: Code, node: Node) -> Iterator[Finding]:
     if not is_whole_chain(node, "+"):
         return
+    if operator(next(one for one in ancestors(node) if one.type != "parenthesized_expression")) == "+":
+        return  # the outer chain's operands include these
     pieces = operands(node, "+")
     if not any(piece.type == "string_literal" for piece in pieces):
         return

@@ -1,6 +1,7 @@
 """Indexes that are off by one, on an array, a list or a string."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -29,6 +30,8 @@ _TEXT_ACCESS = frozenset({"charAt", "codePointAt", "setCharAt", "deleteCharAt"})
 _LIST_ACCESS = frozenset({"get", "set", "remove", "elementAt"})
 _TIGHTER = {"<=": "<", ">=": ">", "<": "<=", ">": ">="}
 """The operator that excludes the length, both in a test that admits an index and in one that rejects it."""
+_MAX_FACTS = 12
+"""A guard that has more conditions between it and the access is not looked for."""
 _STEPS = {"++": 1, "+=1": 1, "=+1": 1, "--": -1, "-=1": -1, "=-1": -1}
 """A loop's update, without the counter's name."""
 
@@ -193,7 +196,7 @@ def _tightened(code: Code, access: _Access, fact: Fact) -> Hunk | None:
 
 
 def _loose_guard(code: Code, access: _Access, counter: _Counter | None) -> Iterator[tuple[Finding, Node]]:
-    for fact in facts_at(access.node):
+    for fact in islice(facts_at(access.node), _MAX_FACTS):
         # Outside a counting loop, a neighbour is often read where the data promise one.
         if access.offset and not (counter and fact.guard == counter.loop):
             continue

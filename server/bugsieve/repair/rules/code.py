@@ -32,6 +32,20 @@ class Code(HunkBuilder):
         return writes(self.method.body)
 
     @cached_property
+    def member_uses(self) -> dict[str, list[tuple[Node, Node]]]:
+        """Each call, field access and array access with its holder, in source order, by `holder_key`."""
+        found: dict[str, list[tuple[Node, Node]]] = {}
+        for node in find(self.method.body, "method_invocation", "field_access", "array_access"):
+            if holder := node.child_by_field_name("array" if node.type == "array_access" else "object"):
+                found.setdefault(holder_key(self, holder), []).append((node, holder))
+        return found
+
+    def tokens_of(self, node: Node) -> tuple[str, ...]:
+        """Returns the tokens of a node of this method. For a large node it is quicker than `words`."""
+        start, end, _ = self.replace(node)
+        return self.method.words[start:end]
+
+    @cached_property
     def own_class(self) -> Node | None:
         """The declaration of the method's class, or the expression that creates it if it is anonymous."""
         return next((node.parent for node in ancestors(self.method.node) if node.type in CLASS_BODIES), None)
@@ -222,6 +236,11 @@ class Code(HunkBuilder):
             return False
         outer = (node for node in ancestors(found.node) if node.type in TYPE_DECLARATIONS)
         return any(node.child_by_field_name("type_parameters") for node in outer)
+
+
+def holder_key(code: Code, node: Node) -> str:
+    """Returns a text that is equal for expressions that differ only in spaces or a leading `this`."""
+    return "".join(code.source.text(unwrap(node)).split()).removeprefix("this.")
 
 
 def initial_value(variable: Declared) -> Node | None:

@@ -1,6 +1,7 @@
 """Null checks that cannot protect."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -19,7 +20,7 @@ from bugsieve.java.flow import (
 )
 from bugsieve.java.parser import COMMENTS, KEYWORDS, ancestors, child, find, parts
 from bugsieve.java.scope import PRIMITIVES, unwrap
-from bugsieve.repair.rules.code import Code, call_of
+from bugsieve.repair.rules.code import Code, call_of, holder_key
 from bugsieve.repair.rules.effects import is_local, is_pure, may_change
 from bugsieve.repair.rules.loggers import is_named_as_logger
 from bugsieve.repair.rules.rule import (
@@ -45,9 +46,12 @@ _JDK_STATIC_METHODS = frozenset("valueOf of parseInt parseLong currentThread sle
 
 def _member_uses(code: Code, region: Node, value: Node) -> Iterator[Node]:
     """Yields the calls on a value, and the accesses of its fields and elements."""
-    for node in find(region, "method_invocation", "field_access", "array_access"):
-        holder = node.child_by_field_name("array" if node.type == "array_access" else "object")
-        if holder and code.same(holder, value):
+    uses = code.member_uses.get(holder_key(code, value), [])
+    for place in range(bisect_left(uses, region.start_byte, key=lambda use: use[0].start_byte), len(uses)):
+        node, holder = uses[place]
+        if node.start_byte >= region.end_byte:
+            return
+        if contains(region, node) and code.same(holder, value):
             yield node
 
 
@@ -163,7 +167,7 @@ def _late_null_check(code: Code, node: Node) -> Iterator[Finding]:
     """`s.isEmpty() || s == null`"""
     joiner, (before, check) = operator(node), parts(node)
     value = null_tested(check, "!=" if joiner == "&&" else "==")
-    if value is None or "null" in code.words(before):
+    if value is None or "null" in code.tokens_of(before):
         return
     chain = [*map(outermost, operands(before, joiner)), check]
     first = next((n for n, part in enumerate(chain) if any(_dereferences(code, part, value))), None)

@@ -20,6 +20,8 @@ WITHOUT_FIX = [
     ("endless-recursion", "long size; int getSize() { return getSize(); }"),
     ("self-assignment", "int n; void m() { this.n = this.n; }"),
     ("self-assignment", "String n; void m(int n) { n = n; }"),
+    ("self-assignment", "final int n; A(int n) { this(); n = n; }"),
+    ("text-before-test", 'void m(A a) { out.limit("size " + a == null ? 0 : 1); }'),
     ("self-comparison", "int n; boolean equals(Other o) { return n == this.n; }"),
     ("assignment-as-condition", "void m() { boolean on; if (on = true) a(); }"),
     ("off-by-one", "void m(List<A> all) { all.set(all.size(), x); }"),
@@ -57,6 +59,7 @@ WITHOUT_FIX = [
 ]
 
 FIXES = [
+    "final int n; A(int n) { «n→this.n» = n; }",
     "void m() throws IOException { «→throw »new FileNotFoundException(); }",
     "float m(float x) { return «1→1.0f» / 2 * x; }",
     "double m(double x) { return Math.pow(x, «1→1.0» / 3); }",

@@ -13,11 +13,18 @@ from bugsieve.repair.rules.effects import is_pure, is_volatile
 from bugsieve.repair.rules.rule import Finding, Rule, replace_operator
 
 
+def _lacks_its_value(code: Code, field: Declared) -> bool:
+    """Returns True in a constructor that does not yet set a final field, and so does not compile."""
+    is_set = initial_value(field) or any(code.resolve(written(node)) == field for node in code.writes)
+    delegates = code.method.words[code.before(code.method.body).start + 1 :][:2] == ("this", "(")
+    return not (code.is_method or is_set or delegates)
+
+
 def _hidden_field(code: Code, left: Node, variable: Declared) -> list[Hunk] | None:
     """For `x = x` on a variable, returns the fix that sets the field `x`. Without a field, returns None."""
     is_static = "static" in modifiers_of(code.method.node)
     if field := code.field(variable.name):
-        is_settable = "final" not in field.modifiers or not (code.is_method or initial_value(field))
+        is_settable = "final" not in field.modifiers or _lacks_its_value(code, field)
         if not (is_settable and code.same_type(field, variable)):
             return []
         if "static" in field.modifiers:

@@ -193,7 +193,7 @@ class Code(HunkBuilder):
     def assigned_values(self, variable: Declared) -> list[Node]:
         """Returns a variable's initial value, and each assignment to its name in its scope."""
         scope = self.source.root.descendant_for_byte_range(variable.start, variable.end) or self.source.root
-        own = (one for one in writes(scope) if self.words(written(one))[-1] == variable.name)
+        own = (one for one in writes(scope) if self.words(written(one))[-1:] == (variable.name,))
         values = [initial_value(variable), *(one.child_by_field_name("right") or one for one in own)]
         return [unwrap(value) for value in values if value]
 

@@ -150,7 +150,7 @@ class IntentReader:
         names = [self._code.method.name]
         for outer in around(node):
             if outer.type in ("variable_declarator", "assignment_expression"):
-                names.append(self._code.words(parts(outer)[0])[-1])
+                names += self._code.words(parts(outer)[0])[-1:]
         pieces = (piece for name in names for piece in PIECE.findall(name))
         return any(re.fullmatch(intent.name, piece, re.IGNORECASE) for piece in pieces)
 

@@ -182,6 +182,15 @@ def _array_in_text(code: Code, node: Node) -> Iterator[Finding]:
         )
 
 
+def _takes_text(code: Code, ternary: Node) -> bool:
+    """Returns True if the code around a conditional expression would take a `String` in its place."""
+    if wanted := target_type(code, ternary):
+        return wanted in ("String", "Object", "CharSequence")
+    call = ternary.parent.parent if ternary.parent and ternary.parent.type == "argument_list" else None
+    is_printed = call is not None and call_of(code, call)[1].startswith(("print", "append"))
+    return is_printed or any(code.type_of(branch) == "String" for branch in parts(ternary)[1:])
+
+
 def _text_before_test(code: Code, node: Node) -> Iterator[Finding]:
     """`"size: " + list == null ? 0 : list.size()`"""
     test = child(node, "condition")
@@ -199,7 +208,7 @@ def _text_before_test(code: Code, node: Node) -> Iterator[Finding]:
     ):
         last = child(last, "left")
     is_nullable = not tested.type.endswith("literal") and code.type_of(tested) not in PRIMITIVES
-    compiles = is_nullable and target_type(code, node) in ("", "String", "Object", "CharSequence")
+    compiles = is_nullable and _takes_text(code, node)
     reason = "`+` binds first, so the whole text is tested for null, and then lost."
     yield Finding(test, reason, [code.before(tested, "("), code.after(last, ")")] if compiles else [])
 

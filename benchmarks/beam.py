@@ -10,9 +10,8 @@ import torch
 
 from bugsieve.inference.runtime import WEIGHTS
 from bugsieve.java.windows import cut
-from bugsieve.repair.candidates import SHIPPED
 from bugsieve.repair.learners.neural.beam import search
-from bugsieve.repair.learners.neural.learner import BEAM, Exported
+from bugsieve.repair.learners.neural.learner import BEAM, SHIPPED, ExportedNetwork
 from bugsieve.repair.learners.neural.outputs import OUTPUTS
 from models.mining.fixes import read_fixes
 from models.repair import checkpoints, eager
@@ -29,7 +28,10 @@ def main(data: Path, methods: int) -> None:
         network, _ = checkpoints.load(checkpoints.SHIPPED / f"{name}.pt")
         windows = [cut(one, 0, one.length, network.vocabulary, network.settings.tree) for one in described]
         times = {}
-        for label, read in (("eager", partial(eager.read, network)), ("onnx", Exported(WEIGHTS / name).read)):
+        for label, read in (
+            ("eager", partial(eager.read, network)),
+            ("onnx", ExportedNetwork(WEIGHTS / name).read),
+        ):
             started = process_time()
             for window in windows:
                 search(read(window), OUTPUTS[network.settings.output](window), BEAM)

@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 
 from bugsieve.arrays import Floats
 from bugsieve.inference.runtime import WEIGHTS
-from bugsieve.repair.candidates import LM, Learner
 from bugsieve.repair.cascade import Cascade
 from bugsieve.repair.filters.confidence import Confidence
-from bugsieve.repair.learners.installed import language_learner
+from bugsieve.repair.learner import Context, Learner
+from bugsieve.repair.learners.lm.learner import LM, language_learner
 from models.mining.clean import method_words
 from models.repair.calibrate import held_out, is_reachable
 from models.repair.judgement import stratified
@@ -25,7 +25,7 @@ _confidence = Confidence()
 
 
 def _offered(case: Case, learners: Sequence[Learner], weight: float) -> list[tuple[float, bool, float]]:
-    fixes = Cascade(learners, _confidence).run(case.method, 5).fixes
+    fixes = Cascade(learners, _confidence).run(Context(case.method), 5).fixes
     return [(fix.confidence, tuple(method_words(fix.fixed.decode())) == case.right, weight) for fix in fixes]
 
 

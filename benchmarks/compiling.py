@@ -7,11 +7,12 @@ from random import Random
 
 import click
 
+from bugsieve.api.suggest import build_cascade
 from bugsieve.java.jvm.process import Jvm
 from bugsieve.java.source import Source
-from bugsieve.repair.repairer import Repairer
+from bugsieve.repair.learner import Context
 from bugsieve.workspace.decoding import to_text
-from bugsieve.workspace.settings import Settings, UserSettings
+from bugsieve.workspace.state import Workspace
 
 
 @click.command(help=__doc__)
@@ -36,11 +37,11 @@ def main(sources: Path, classpath: str, methods: int) -> None:
             continue
         method = dice.choice(listed)
         counts["methods"] += 1
-        for label, user in (("with a JDK", UserSettings()), ("without", UserSettings(compile=False))):
-            for fix in Repairer(Settings()).build_cascade(user, path).run(method, 5).fixes:
+        for label, compiles in (("with a JDK", True), ("without", False)):
+            for fix in build_cascade(path, Workspace({"compile": compiles})).run(Context(method), 5).fixes:
                 found = errors(path, method.file_with(fix.fixed))
                 counts.update({f"offered {label}": 1, f"compile {label}": not found})
-                if found and user.compile:
+                if found and compiles:
                     click.echo(f"{path.name}: {fix.title}: {found[0]}", err=True)
     click.echo(json.dumps(counts))
     jvm.close()

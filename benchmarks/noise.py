@@ -9,8 +9,7 @@ from pathlib import Path
 
 import click
 
-from bugsieve.repair.repairer import Repairer
-from bugsieve.workspace.settings import Settings
+from bugsieve.repair.findings import Inspector
 from models.mining.clean import method_words
 from models.mining.fixes import read_fixes
 from models.mining.projects import folder_name, read_projects
@@ -41,15 +40,15 @@ def _findings(checkouts: Path) -> None:
 
 def _mined(data: Path, split: str) -> None:
     """A finding counts if the developer's fix removes it."""
-    repairer, counts, rules = Repairer(Settings()), Counter[str](), Counter[str]()
+    inspector, counts, rules = Inspector(), Counter[str](), Counter[str]()
     for fix in read_fixes(data, split):
         buggy = fix.pair.method(fix.pair.buggy)
-        found = repairer.findings(buggy).fixes if buggy else []
+        found = inspector.inspect(buggy).findings if buggy else []
         fixed = fix.pair.method(fix.pair.fixed) if found else None
         gone = Counter(one.rule for one in found) - Counter(
-            one.rule for one in (repairer.findings(fixed).fixes if fixed else ())
+            one.rule for one in (inspector.inspect(fixed).findings if fixed else ())
         )
-        exact = any(tuple(method_words(one.fixed.decode())) == fix.fixed for one in found)
+        exact = any(tuple(method_words(one.fix.fixed.decode())) == fix.fixed for one in found if one.fix)
         counts.update(
             {"bugs": 1, "with a finding": bool(found), "which the fix removes": bool(gone), "exactly": exact}
         )

@@ -10,9 +10,10 @@ import click
 from benchmarks.theory import Record, best_order, predict
 from bugsieve.inference.runtime import WEIGHTS
 from bugsieve.java.diff import patch
-from bugsieve.repair.candidates import MUTATE, PrecomputedLearner
 from bugsieve.repair.cascade import Cascade
 from bugsieve.repair.filters.confidence import Confidence
+from bugsieve.repair.learner import Context, PrecomputedLearner
+from bugsieve.repair.learners.mutate import MUTATE
 from bugsieve.repair.outcomes import Verdict
 from models.mining.clean import method_words
 from models.mining.fixes import read_fixes
@@ -25,7 +26,7 @@ def _cascade(listed: Sequence[Case], proposals: Proposals, names: Sequence[str])
     """With every filter on, as `bugsieve fix --top 5` runs."""
     confidence, rows = Confidence(), []
     for case, own in zip(listed, proposals, strict=True):
-        fixes = Cascade([own[name] for name in names], confidence).run(case.method, 5).fixes
+        fixes = Cascade([own[name] for name in names], confidence).run(Context(case.method), 5).fixes
         right = [tuple(method_words(fix.fixed.decode())) == case.right for fix in fixes]
         accepted = any(fix.verdict == Verdict.ACCEPTED for fix in fixes)
         rows.append((any(right[:1]), any(right), accepted, accepted and right[0]))

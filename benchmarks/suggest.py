@@ -9,13 +9,15 @@ import click
 
 from benchmarks.bugs import Bug, defects4j, humaneval
 from bugsieve.inference.runtime import WEIGHTS
-from bugsieve.java.jvm.checker import checker_for
-from bugsieve.repair.candidates import LM, Learner, PrecomputedLearner, hint_of
+from bugsieve.repair.candidates import hint_of
 from bugsieve.repair.cascade import Cascade
+from bugsieve.repair.filters.compiler import compiler_filter
 from bugsieve.repair.filters.confidence import Confidence
-from bugsieve.repair.learners.installed import language_learner
+from bugsieve.repair.learner import UNTITLED, Context, Learner, PrecomputedLearner
+from bugsieve.repair.learners.lm.learner import LM, language_learner
 from bugsieve.repair.learners.mutate import MutateLearner
 from bugsieve.repair.learners.pattern import PatternLearner
+from bugsieve.workspace.state import Workspace
 from models.mining.clean import method_words
 from models.repair.calibrate import is_reachable
 from models.repair.proposals import Case, record, record_one, remembered, shipped, version
@@ -25,7 +27,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 def _rank(case: Case) -> int | None:
     """Of the right fix among the candidates of `mutate` alone."""
-    found = MutateLearner().propose(case.method, case.hint)
+    found = MutateLearner().propose(Context(case.method, case.hint))
     return next((rank for rank, one in enumerate(found) if case.is_fixed_by(one)), None)
 
 
@@ -38,7 +40,9 @@ def _measure(bugs: Sequence[Bug], top: int, hinted: bool, model: Path, cache: Pa
     listed, stamp = [case for _, case in pairs], version(WEIGHTS / "mutate")
     ranks, recorded = remembered(listed, cache / f"ranks-{stamp}", _rank), record(listed, shipped(), cache)
     for case, own in zip(listed, recorded, strict=True):
-        own["pattern"] = PrecomputedLearner("pattern", PatternLearner().propose(case.method, case.hint))
+        own["pattern"] = PrecomputedLearner(
+            "pattern", PatternLearner().propose(Context(case.method, case.hint)), traits=PatternLearner.traits
+        )
     # A fix that no learner thinks of is a miss whatever the language model says, so it need not run there.
     hopeful = [n for n, case in enumerate(listed) if ranks[n] is not None or is_reachable(case, recorded[n])]
     folder = cache / f"{LM}-{version(model, WEIGHTS / 'mutate', WEIGHTS / 'rounds')}"
@@ -50,8 +54,8 @@ def _measure(bugs: Sequence[Bug], top: int, hinted: bool, model: Path, cache: Pa
         (bug, case), own = pairs[number], dict(recorded[number])
         learners: list[Learner] = [own.pop("pattern"), *own.values(), language]
         outcomes = list(
-            Cascade(learners, confidence, checker_for(bug.path)).stages(
-                case.method, top, bug.line if hinted else None
+            Cascade(learners, confidence, compiler_filter(bug.path or UNTITLED, Workspace())).stages(
+                Context(case.method, case.hint), top
             )
         )
         for label, outcome in (("without lm", outcomes[: len(learners) - 1][-1]), ("with lm", outcomes[-1])):

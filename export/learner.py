@@ -18,7 +18,7 @@ from bugsieve.java.features import describe
 from bugsieve.java.source import Source
 from bugsieve.java.windows import INPUT_FORMAT, Window, cut, spans
 from bugsieve.repair.learners.neural.beam import Decoder
-from bugsieve.repair.learners.neural.learner import DECODER, ENCODER, WORDS, Exported
+from bugsieve.repair.learners.neural.learner import DECODER, ENCODER, WORDS, ExportedNetwork
 from bugsieve.repair.learners.neural.outputs import OUTPUTS
 from export.graphs import quantize, trace
 from models.repair import checkpoints
@@ -89,7 +89,7 @@ def export(checkpoint: Path, out: Path, name: str | None = None, int8: bool = Tr
     def check(graphs: dict[str, bytes], kind: str, tolerance: float) -> None:
         with tempfile.TemporaryDirectory() as folder:
             write(Path(folder), graphs)
-            exported = Exported(Path(folder))
+            exported = ExportedNetwork(Path(folder))
         found = (_chances(exported.read, window, output) for window in windows)
         moved = np.hstack(
             [np.abs(ours - theirs).sum(1) / 2 for ours, theirs in zip(found, expected, strict=True)]

@@ -2,9 +2,10 @@
 
 import re
 
-from bugsieve.java.edits import apply, text_edits
+from bugsieve.java.edits import text_edits
 from bugsieve.java.source import Source
 from bugsieve.repair.learners.pattern import PatternLearner
+from bugsieve.workspace.edits import apply
 from support import in_class
 
 

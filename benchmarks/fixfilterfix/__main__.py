@@ -13,7 +13,7 @@ from benchmarks.fixfilterfix.sets import BFP, SETS, SMALL, Sets
 from benchmarks.fixfilterfix.training_data import prepare
 from benchmarks.fixfilterfix.trial import Trial, answers
 from benchmarks.plots import beside_published
-from bugsieve.repair.candidates import SHIPPED
+from bugsieve.repair.learners.neural.learner import SHIPPED
 from bugsieve.workspace.folders import write_whole
 from models import options
 from models.mining.mine import mine_all

@@ -10,7 +10,7 @@ from benchmarks.fixfilterfix.sets import SETS
 from benchmarks.fixfilterfix.trial import CODEBERT, INVALID, OPTIMAL, PAPER, Measured, Trial
 from benchmarks.tables import table
 from benchmarks.theory import Prediction, Record, predict
-from bugsieve.repair.candidates import SHIPPED
+from bugsieve.repair.learners.neural.learner import SHIPPED
 from models.mining.fixes import read_fixes
 
 VOTE = "the four vote"

@@ -7,18 +7,18 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 from tqdm import tqdm
 
 from benchmarks.fixfilterfix.form import to_java
 from benchmarks.fixfilterfix.sets import Problem, Sets, Words
+from benchmarks.paper_cascade import run_paper_cascade
 from benchmarks.theory import Record
 from bugsieve.java.diff import diff, patch
-from bugsieve.java.source import Method
-from bugsieve.repair.candidates import Candidate, PrecomputedLearner
-from bugsieve.repair.cascade import Cascade
+from bugsieve.repair.candidates import Candidate
+from bugsieve.repair.learner import Context, PrecomputedLearner
 from bugsieve.repair.learners.neural.learner import NeuralLearner
-from bugsieve.repair.pool import Pool
+from bugsieve.repair.outcomes import Outcome
+from bugsieve.repair.pool import Entry, Pool
 from bugsieve.workspace.folders import write_whole
 from models.mining.clean import method_words
 
@@ -37,7 +37,7 @@ class Measured(NamedTuple):
 def answers(problems: Sequence[Problem], folder: Path, split: str) -> Answers:
     if not (path := folder / f"{split}.pickle").exists():
         learner, listed = NeuralLearner(folder.name, folder), tqdm(problems, folder.name, mininterval=30)
-        write_whole(path, pickle.dumps([learner.propose(m, None) if m else [] for m, _ in listed]))
+        write_whole(path, pickle.dumps([learner.propose(Context(m)) if m else [] for m, _ in listed]))
     stored: Answers = pickle.loads(path.read_bytes())
     return stored
 
@@ -80,25 +80,23 @@ class Trial:
 
     def cascade(self, order: Sequence[str], kind: str = PAPER) -> Measured:
         correct, cost = set(), len(order) * (len(self.problems) - len(self._methods))
-        for number, method in self._methods.items():
-            outcome = self._cascade(number, order, kind).run(method, 1)
+        for number in self._methods:
+            outcome = self._cascade(number, order, kind)
             cost += len(outcome.trace)
             for fix in outcome.fixes:
                 if self._is_right(number, tuple(method_words(fix.fixed.decode())), fix.learner):
                     correct.add(number)
         return Measured(correct, cost)
 
-    def _cascade(self, number: int, order: Sequence[str], kind: str) -> Cascade:
-        def oracle(method: Method, texts: Sequence[bytes]) -> list[str]:
-            return [
-                "" if self._is_right(number, tuple(method_words(t.decode())), "") else "wrong" for t in texts
-            ]
+    def _cascade(self, number: int, order: Sequence[str], kind: str) -> Outcome:
+        def oracle(entries: Sequence[Entry]) -> list[str]:
+            return ["" if self._is_right(number, entry.words, "") else "wrong" for entry in entries]
 
         most = None if kind == INVALID else 1
         learners = [PrecomputedLearner(name, _changes(self.answers[name][number])[:most]) for name in order]
-        if kind == INVALID:  # any rater turns that filter on, and this one doubts nothing
-            return Cascade(learners, lambda inputs: np.ones(len(inputs)))
-        return Cascade(learners, None, oracle if kind == OPTIMAL else None)
+        return run_paper_cascade(
+            learners, self._methods[number], kind == INVALID, oracle if kind == OPTIMAL else None
+        )
 
     def vote(self, learners: Sequence[str]) -> set[int]:
         """What they fix if each adds its probabilities to one pool, and the likeliest change wins."""
@@ -106,7 +104,7 @@ class Trial:
         for number, method in self._methods.items():
             pool = Pool(method, validate=False)
             for learner in learners:
-                pool.add(learner, self.answers[learner][number])
+                pool.add(PrecomputedLearner(learner, []), self.answers[learner][number])
             best = max(pool.entries, key=lambda entry: sum(entry.scores.values()), default=None)
             if best and self._is_right(number, best.words, best.learner):
                 correct.add(number)

@@ -15,7 +15,7 @@ from bugsieve.arrays import Flags, Floats, Ints
 from bugsieve.inference.runtime import WEIGHTS
 from bugsieve.java.diff import patch
 from bugsieve.java.parser import KEYWORDS
-from bugsieve.repair.learners.neural.learner import Exported
+from bugsieve.repair.learners.neural.learner import ExportedNetwork
 from bugsieve.repair.mutations.features import MutationFeatures
 from bugsieve.repair.mutations.generate import mutations
 from bugsieve.repair.mutations.ingredients import Mutation
@@ -80,7 +80,7 @@ def _write(fixes: Sequence[Fix], path: Path, injected: bool) -> None:
 
 def collect(data: Path, out: Path, jobs: int) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    common = set(Exported(WEIGHTS / "edit").vocabulary.words)
+    common = set(ExportedNetwork(WEIGHTS / "edit").vocabulary.words)
     gc.disable()  # it would scan all the fixes again and again
     for split in ("valid", "train"):
         fixes = [fix for fix in read_fixes(data, split) if _is_worth_trying(fix, common)]

@@ -14,10 +14,12 @@ from sklearn.preprocessing import StandardScaler
 
 from bugsieve.arrays import Flags, Floats
 from bugsieve.inference.runtime import WEIGHTS, write_model
-from bugsieve.repair.candidates import LM, MUTATE, PrecomputedLearner
 from bugsieve.repair.filters import confidence
+from bugsieve.repair.learner import PrecomputedLearner
 from bugsieve.repair.learners.lm import learner as lm
+from bugsieve.repair.learners.lm.learner import LM
 from bugsieve.repair.learners.lm.reranker import ROUNDS
+from bugsieve.repair.learners.mutate import MUTATE
 from bugsieve.repair.pool import Entry, Pool
 from export.graphs import from_sklearn
 from models.mining.fixes import read_fixes
@@ -49,7 +51,7 @@ def _stages(
     pool = Pool(case.method)
     entries: dict[Entry, None] = {}
     for recorded in proposals:
-        added = pool.add(recorded.name, recorded.candidates)
+        added = pool.add(recorded, recorded.candidates)
         entries |= dict.fromkeys(entry for entry in islice(added, _FROM_EACH) if not entry.flaw)
         if entries and recorded.name in after:
             yield pool.inputs(list(entries)), np.array([entry.words == case.right for entry in entries])

@@ -6,12 +6,13 @@ from random import Random
 import msgspec
 
 from bugsieve.java.diff import Hunk, diff
-from bugsieve.java.edits import apply, text_edits
+from bugsieve.java.edits import text_edits
 from bugsieve.java.features import describe
 from bugsieve.java.flow import completes, operator
 from bugsieve.java.parser import child, find, parts
 from bugsieve.java.scope import variable_uses
 from bugsieve.repair.rules.hunks import HunkBuilder
+from bugsieve.workspace.edits import apply
 from models.mining.clean import HUNK_GAP
 from models.mining.fixes import Fix
 from models.mining.pairs import Pair

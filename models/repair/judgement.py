@@ -11,9 +11,8 @@ from scipy.special import softmax
 
 from bugsieve.arrays import Flags, Floats
 from bugsieve.inference.runtime import WEIGHTS
-from bugsieve.repair.candidates import LM, PrecomputedLearner
-from bugsieve.repair.learners.installed import language_learner
-from bugsieve.repair.learners.lm.learner import judged
+from bugsieve.repair.learner import PrecomputedLearner
+from bugsieve.repair.learners.lm.learner import LM, LanguageLearner, judged, language_learner
 from bugsieve.repair.learners.lm.reranker import ROUNDS, Variant, signs
 from models.repair.proposals import Case, remembered, version
 
@@ -74,4 +73,6 @@ def fit(listed: Sequence[Case], measured: Sequence[Rounds], number: int) -> list
 
 def replayed(rounds: Rounds) -> PrecomputedLearner:
     """What `lm` proposes after these rounds, under the weights that are shipped now."""
-    return PrecomputedLearner(LM, judged(*rounds[-1], None) if len(rounds) == len(ROUNDS) else [])
+    return PrecomputedLearner(
+        LM, judged(*rounds[-1], None) if len(rounds) == len(ROUNDS) else [], traits=LanguageLearner.traits
+    )

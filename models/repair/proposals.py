@@ -15,10 +15,10 @@ from bugsieve.inference.runtime import MANIFEST, WEIGHTS
 from bugsieve.java.diff import patch
 from bugsieve.java.source import Method
 from bugsieve.java.windows import WINDOW
-from bugsieve.repair.candidates import MUTATE, SHIPPED, Candidate, Learner, PrecomputedLearner
-from bugsieve.repair.learners.installed import ASKED_MUTATIONS
-from bugsieve.repair.learners.mutate import MutateLearner
-from bugsieve.repair.learners.neural.learner import NeuralLearner
+from bugsieve.repair.candidates import Candidate
+from bugsieve.repair.learner import Context, Learner, PrecomputedLearner
+from bugsieve.repair.learners.mutate import ASKED_MUTATIONS, MUTATE, MutateLearner
+from bugsieve.repair.learners.neural.learner import SHIPPED, NeuralLearner
 from bugsieve.workspace.folders import write_whole
 from models.mining.fixes import Fix
 
@@ -77,7 +77,10 @@ def record_one(listed: Sequence[Case], learner: Learner, path: Path) -> list[Pre
     def work(case: Case) -> PrecomputedLearner:
         started = process_time()
         return PrecomputedLearner(
-            learner.name, learner.propose(case.method, case.hint), process_time() - started
+            learner.name,
+            learner.propose(Context(case.method, case.hint)),
+            process_time() - started,
+            learner.traits,
         )
 
     return remembered(listed, path, work)

@@ -6,7 +6,11 @@ class InputError(Exception):
 
 
 class ConfinementError(InputError):
-    """The tests need more than a confined run may touch, or nothing on this system can confine them."""
+    """The tests need more than their scratch folder, or nothing can confine them. The message says which."""
+
+
+class StaleError(InputError):
+    """The text that a patch was made for has changed."""
 
 
 class CancelledError(Exception):

@@ -31,7 +31,9 @@ def errors(project):
 
     def run(number, *edits):
         method = Source(TEXT.encode()).methods[number]
-        return checker(method, [method.data.replace(old.encode(), new.encode()) for old, new in edits])
+        return checker.method_errors(
+            method, [method.data.replace(old.encode(), new.encode()) for old, new in edits]
+        )
 
     return run
 

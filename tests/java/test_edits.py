@@ -4,9 +4,11 @@ import re
 from random import Random
 
 from bugsieve.java.diff import patch
-from bugsieve.java.edits import apply, text_edits
+from bugsieve.java.edits import text_edits
 from bugsieve.java.source import Source
+from bugsieve.repair.learner import Context
 from bugsieve.repair.learners.mutate import MutateLearner
+from bugsieve.workspace.edits import apply
 from support import EXAMPLE
 
 
@@ -19,7 +21,7 @@ def test_no_fix_changes_a_byte_outside_its_own_tokens():
             re.sub(rb'"[^"]*"', b"null", path.read_bytes()),
         )
         for method in Source(noisy.replace(b"\n", dice.choice([b"\n", b"\r\n"]))).methods:
-            found, tokens = MutateLearner().propose(method, None), method.tokens
+            found, tokens = MutateLearner().propose(Context(method)), method.tokens
             for hunks in (one.hunks for one in dice.sample(found, min(len(found), 150))):
                 fixed = apply(method.data, text_edits(method, hunks))
                 first, last = hunks[0].start, hunks[-1].end

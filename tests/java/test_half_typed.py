@@ -6,6 +6,7 @@ import re
 import pytest
 
 from bugsieve.java.source import Source
+from bugsieve.repair.learner import Context
 from bugsieve.repair.learners.mutate import MutateLearner
 from support import EXAMPLE, in_class
 
@@ -115,7 +116,7 @@ def test_half_typed_files_get_an_answer(project, cli, user_settings, seed):
     for number, path in enumerate(paths):
         sound = [method for method in Source(path.read_bytes()).methods if not method.broken]
         if short := [method for method in sound if len(method.words) < 40]:
-            MutateLearner().propose(chance.choice(short), None)
+            MutateLearner().propose(Context(chance.choice(short)))
         if sound and number < 6:
             ran = cli("fix", path, "--line", chance.choice(sound).line, "--json")
             if not ran.is_refusal("cannot be parsed"):  # a broken method may share the line

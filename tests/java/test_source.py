@@ -4,10 +4,11 @@ from hypothesis import strategies as st
 
 from bugsieve.errors import InputError
 from bugsieve.java.diff import diff, patch
-from bugsieve.java.edits import apply, text_edits
+from bugsieve.java.edits import text_edits
 from bugsieve.java.parser import find
 from bugsieve.java.scope import Scope
 from bugsieve.java.source import Source
+from bugsieve.workspace.edits import apply
 from support import in_class, last_method
 
 

@@ -20,7 +20,9 @@ def test_jiras_csv(delimiter):
         ["Summary", "Issue key", "Labels", "Labels", "Created", "Description"],
         ["Slow", "SHOP-7", "", "", "02/Jan/70 12:00 AM", '"a, b;\r\n""c"""'],
     ]
-    (issue,) = read_export("Exported today\r\n" + "".join(delimiter.join(row) + "\r\n" for row in rows))
+    (issue,) = read_export(
+        "ExportedNetwork today\r\n" + "".join(delimiter.join(row) + "\r\n" for row in rows)
+    )
     assert (issue.key, issue.title, issue.body) == ("SHOP-7", "Slow", 'a, b;\r\n"c"')
     assert issue.created
 

@@ -15,8 +15,9 @@ from bugsieve.errors import InputError
 from bugsieve.inference.runtime import MANIFEST, WEIGHTS, Graph
 from bugsieve.java.diff import Hunk, diff, patch
 from bugsieve.java.source import Source
+from bugsieve.repair.learner import Context
 from bugsieve.repair.learners import mutate
-from bugsieve.repair.learners.neural.learner import Exported
+from bugsieve.repair.learners.neural.learner import ExportedNetwork
 from export.learner import export
 from models.mining import rules
 from models.mining.fixes import read_fixes, write_fixes
@@ -112,7 +113,7 @@ def test_the_prior_of_mutate_learns_a_teams_fix(mined, tmp_path, monkeypatch):
     module("models.mutate.train", data, tmp_path / "examples", tmp_path / "mutate", "--epochs", 30)
     monkeypatch.setattr(mutate, "_prior", lambda: Graph((tmp_path / "mutate" / mutate.GRAPH).read_bytes()))
     method = Source(closer("unseenName").encode()).methods[0]
-    assert "flush" not in patch(method.words, mutate.MutateLearner().propose(method, None)[0].hunks)
+    assert "flush" not in patch(method.words, mutate.MutateLearner().propose(Context(method))[0].hunks)
 
 
 def test_an_interrupted_training_resumes_to_the_same_weights(mined, tmp_path, monkeypatch):
@@ -152,7 +153,7 @@ def test_a_model_for_another_input_format_is_refused(tmp_path):
         (tmp_path / file.name).write_bytes(file.read_bytes())
     (tmp_path / MANIFEST).write_text(re.sub("windows-\\d+", "windows-0", (tmp_path / MANIFEST).read_text()))
     with pytest.raises(InputError, match="another version"):
-        Exported(tmp_path)
+        ExportedNetwork(tmp_path)
 
 
 def test_the_cleaning_rules():
@@ -179,5 +180,5 @@ def test_the_shipped_learners_saw_training_projects_alone():
     assert len(projects) >= 100
     assert not [project.name for project in projects if re.search(barred, project.name)]
     for learner in LEARNERS:
-        seen = {project["name"] for project in Exported(WEIGHTS / learner).manifest.trained_on}
+        seen = {project["name"] for project in ExportedNetwork(WEIGHTS / learner).manifest.trained_on}
         assert seen == {project.name for project in projects if project.split == "train"}

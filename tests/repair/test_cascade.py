@@ -1,16 +1,17 @@
 from itertools import permutations
-from typing import NamedTuple
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.paper_cascade import run_paper_cascade
 from benchmarks.theory import Record, advantage, best_order, predict
 from bugsieve.errors import InputError
 from bugsieve.java.diff import Hunk
-from bugsieve.repair.candidates import Candidate
+from bugsieve.repair.candidates import Candidate, hint_of
 from bugsieve.repair.cascade import Cascade
+from bugsieve.repair.learner import Context, Learner, PrecomputedLearner
 from support import last_method
 
 METHOD = last_method("int m(int a, int b, int c) {\n use(a);\n return a;\n}")
@@ -22,18 +23,10 @@ def returning(word, score=0.9, place=RESULT):
     return Candidate([Hunk(place, place + 1, (word,))], score)
 
 
-class Fixed(NamedTuple):
-    name: str
-    candidates: list
-
-    def propose(self, method, hint):
-        return self.candidates
-
-
-class Damaged:
+class Damaged(Learner):
     name = "damaged"
 
-    def propose(self, method, hint):
+    def propose(self, context):
         raise InputError("its checksum differs")
 
 
@@ -43,9 +36,10 @@ def best_score(inputs):
 
 def run(*proposals, wanted=1, line=None):
     learners = [
-        Fixed(f"l{n}", listed) if isinstance(listed, list) else listed for n, listed in enumerate(proposals)
+        PrecomputedLearner(f"l{n}", listed) if isinstance(listed, list) else listed
+        for n, listed in enumerate(proposals)
     ]
-    return Cascade(learners, best_score).run(METHOD, wanted, line)
+    return Cascade(learners, best_score).run(Context(METHOD, hint_of(METHOD, line)), wanted)
 
 
 def test_each_verdict_and_the_stop_at_enough():
@@ -124,7 +118,7 @@ def test_the_theory_predicts_the_real_cascade(optimal, bugs):
     if optimal:  # it throws out what is wrong
         answers["W"] = []
     outcomes = [
-        Cascade([Fixed(str(n), answers[mark]) for n, mark in enumerate(bug)], None).run(METHOD, 1)
+        run_paper_cascade([PrecomputedLearner(str(n), answers[mark]) for n, mark in enumerate(bug)], METHOD)
         for bug in bugs
     ]
     correct = sum(b"return b" in fix.fixed for outcome in outcomes for fix in outcome.fixes)

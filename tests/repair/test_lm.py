@@ -9,8 +9,8 @@ import pytest
 from bugsieve.inference.lm.model import Reading
 from bugsieve.inference.lm.prepare import prepare
 from bugsieve.java.diff import patch
-from bugsieve.repair.learners.installed import language_learner
-from bugsieve.repair.learners.lm.learner import Rewriter
+from bugsieve.repair.learner import Context
+from bugsieve.repair.learners.lm.learner import Rewriter, language_learner
 from bugsieve.workspace.settings import UserSettings
 from support import in_class, last_method
 
@@ -54,7 +54,7 @@ def test_a_branch_scores_as_its_text_does_when_read_whole(prepared):
 
 def test_it_judges_alike_whatever_the_line_endings(prepared):
     found = [
-        language_learner(prepared).propose(last_method(text), None)
+        language_learner(prepared).propose(Context(last_method(text)))
         for text in (SEARCH, SEARCH.replace("\n", "\r\n"))
     ]
     assert found[0] == found[1]
@@ -68,7 +68,7 @@ def test_it_writes_a_line_that_no_mutation_gives(prepared):
     method = last_method(SEARCH.replace("low - 1", "middle - 1").replace("(low + high) / 2", "0"))
     written = {
         " ".join(patch(method.words, c.hunks))
-        for c in Rewriter(language_learner(prepared), 24, 600).propose(method, None)
+        for c in Rewriter(language_learner(prepared), 24).propose(Context(method, budget=4000))
     }
     assert any("middle = ( low + high ) / 2 ;" in text for text in written)
 

@@ -8,6 +8,7 @@ import pytest
 from bugsieve.java.diff import patch
 from bugsieve.java.source import Source
 from bugsieve.repair.candidates import hint_of
+from bugsieve.repair.learner import Context
 from bugsieve.repair.learners.mutate import MutateLearner
 from support import EXAMPLE, last_method
 
@@ -50,7 +51,7 @@ COMPOSED = [
 
 def rank(text, **options):
     wrong, right = (last_method(re.sub("«(.*?)→(.*?)»", side, text)) for side in (r"\1", r"\2"))
-    found = [patch(wrong.words, one.hunks) for one in MutateLearner(**options).propose(wrong, None)]
+    found = [patch(wrong.words, one.hunks) for one in MutateLearner(**options).propose(Context(wrong))]
     return found.index(right.words) if right.words in found else None
 
 
@@ -76,7 +77,7 @@ def test_a_local_is_used_only_where_it_has_a_value():
     first = method.words.index("use")
     brought = {
         word
-        for one in MutateLearner().propose(method, None)
+        for one in MutateLearner().propose(Context(method))
         if one.hunks[-1].end <= first + 3
         for word in one.hunks[0].words
     }
@@ -85,12 +86,12 @@ def test_a_local_is_used_only_where_it_has_a_value():
 
 def test_hunks_are_in_order_and_scores_add_up():
     for method in (m for path in EXAMPLE.rglob("*.java") for m in Source(path.read_bytes()).methods):
-        found = MutateLearner(wide=True).propose(method, None)
+        found = MutateLearner(wide=True).propose(Context(method))
         assert all(a.start <= a.end <= b.start for one in found for a, b in pairwise(one.hunks))
         assert sum(one.score for one in found) == pytest.approx(float(bool(found)), abs=0.01)
 
 
 def test_in_a_very_long_method_the_hint_chooses_the_part():
     method = last_method("void m(int a) {\n" + "use(a + 1);\n" * 400 + "}")
-    best = MutateLearner().propose(method, hint := hint_of(method, 390))[0]
+    best = MutateLearner().propose(Context(method, hint := hint_of(method, 390)))[0]
     assert best.hunks[0].start in hint

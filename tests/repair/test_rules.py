@@ -4,12 +4,11 @@ import re
 
 import pytest
 
-from bugsieve.java.edits import apply
 from bugsieve.java.source import Source
+from bugsieve.repair.findings import Inspector
 from bugsieve.repair.learners.pattern import RULES
-from bugsieve.repair.repairer import Repairer
 from bugsieve.repair.suppression import suppression
-from bugsieve.workspace.settings import Settings
+from bugsieve.workspace.edits import apply
 from support import ROOT, in_class, last_method
 
 BUGS = {
@@ -260,7 +259,7 @@ LOOK_ALIKES = [
 
 
 def findings(text, header="class A", **settings):
-    return Repairer(Settings(**settings)).findings(last_method(text, header)).fixes
+    return [one.fix or one for one in Inspector(**settings).inspect(last_method(text, header)).findings]
 
 
 @pytest.mark.parametrize(("rule", "text"), [(rule, text) for rule, texts in BUGS.items() for text in texts])
@@ -297,7 +296,7 @@ def test_a_very_long_chain_of_branches_is_read():
 
 def test_a_bug_in_an_anonymous_class_is_found_once():
     source = Source(in_class("void m() { new B() { int n; void set(int n) { n = n; } }; }").encode())
-    assert [len(Repairer(Settings()).findings(method).fixes) for method in source.methods] == [0, 1]
+    assert [len(Inspector().inspect(method).findings) for method in source.methods] == [0, 1]
 
 
 BUG = "void m() { new Error(); }"

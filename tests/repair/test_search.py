@@ -11,11 +11,11 @@ import pytest
 from bugsieve.execution.junit import JUnitSuite
 from bugsieve.execution.runner import Runner
 from bugsieve.execution.scratch import scratch_copy
-from bugsieve.execution.suite import whole_file
+from bugsieve.execution.suite import Status, whole_file
+from bugsieve.java.loading import load_java
 from bugsieve.java.projects import read_classpath
-from bugsieve.java.source import Source
 from bugsieve.repair.filters.overfitting import overfitting_reason
-from bugsieve.repair.outcomes import Verdict
+from bugsieve.workspace.state import Workspace
 from built import HIGHEST, HIGHEST_CHECKS, JUNIT_4, SUBJECT, TEST, build, leftovers, needs_junit, subject
 from support import last_method
 
@@ -72,17 +72,17 @@ def test_a_hostile_candidate_costs_only_itself(project, temporary):
         'return System.getProperty("leak") == null ? ++calls : -1;': "passes 1 test",
     }
     path = project.root / SUBJECT
-    target = whole_file(path, Source(path.read_bytes()))
+    target = whole_file(load_java(path, Workspace()))
     with scratch_copy(project.root, {}) as scratch:
         runner = Runner(["shop.PricesTest"], read_classpath(classpath, project.root), scratch, scratch.copy)
-        suite = JUnitSuite(runner, [], None, 60)
+        suite = JUnitSuite(runner, Workspace().read, 60)
         suite.begin([target])
         texts = [f"static int next() {{ {body} }}".encode() for body in bodies]
         results = list(suite.attempt(target, target.source.methods[0], texts, 1))
     assert [
         said for said, result in zip(bodies.values(), results, strict=True) if said not in result.reason
     ] == []
-    assert [result.verdict for result in results[-3:]] == [Verdict.FAILED, Verdict.INVALID, Verdict.ACCEPTED]
+    assert [result.status for result in results[-3:]] == [Status.FAILED, Status.NOT_COMPILED, Status.PASSED]
     assert leftovers(temporary) == []
 
 

@@ -1,52 +1,109 @@
-"""`bugsieve fix`."""
+"""`bugsieve fix` and `bugsieve apply`, and the search of `localize --fix`."""
 
+import os
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from bugsieve.cli.inputs import read_bytes
+from bugsieve.api import ConfinementError, InputError, StaleError, Workspace
+from bugsieve.api.apply import apply_by_id, apply_patch, remember
+from bugsieve.api.results import RepairResult
+from bugsieve.api.suggest import suggest
 from bugsieve.cli.options import TestOptions
-from bugsieve.cli.results import Result, apply_best, as_rows, show_results
-from bugsieve.cli.terminal import ProgressLine, complain, print_json
-from bugsieve.errors import InputError
-from bugsieve.java.source import MAX_SOURCE_BYTES, Method, Source
-from bugsieve.repair.repairer import Repairer
-from bugsieve.workspace.settings import project_root, read_settings, read_user_settings
+from bugsieve.cli.results import show_fixes
+from bugsieve.cli.terminal import ProgressLine, complain, print_json, say
+
+if TYPE_CHECKING:
+    from bugsieve.api.localize import Localization
 
 
-def run(path: Path, line: int | None, top: int, tests: TestOptions | None, write: bool, as_json: bool) -> int:
-    methods, whole, user = _methods(path, line), path.resolve(), read_user_settings()
-    cascade = Repairer(read_settings(project_root(whole.parent))).build_cascade(user, whole)
-    results = []
-    if tests and methods:
-        from bugsieve.cli.search import search_file
+def _search(tests: TestOptions, **where: Any) -> RepairResult:
+    from bugsieve.api.repair import RepairRequest, repair
 
-        results = search_file(path, methods, line, tests, user, cascade, top)
-    else:
-        with ProgressLine() as progress:
-            for done, method in enumerate(methods):
-                progress("Methods", done, len(methods))
-                results.append(Result(path, method, cascade.run(method, top, line)))
-    for error in dict.fromkeys(stage.error for one in results for stage in one.outcome.trace if stage.error):
-        complain(error)
-    if as_json:
-        print_json({"methods": as_rows(results)})
-    else:
-        show_results(results)
-    return apply_best(results) if write else 0
-
-
-def _methods(path: Path, line: int | None) -> list[Method]:
-    data = read_bytes(path, MAX_SOURCE_BYTES)
+    request = RepairRequest(
+        command=tests.command or "",
+        junit=tests.junit,
+        classpath=tests.classpath or "",
+        budget=tests.budget,
+        unconfined=tests.unconfined,
+        **where,
+    )
     try:
-        source = Source(data)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    if line is not None:
-        if (method := source.method_on_line(line)) is None:
-            raise InputError(f"{path}: no method holds line {line}")
-        return [method]
-    if not source.methods:
-        complain(f"{path} has no Java method")
-    for method in source.methods:
-        if method.broken:
-            complain(f"skipped {method.name} on line {method.line}, which cannot be parsed")
-    return [method for method in source.methods if not method.broken]
+        with ProgressLine() as progress:
+            return repair(request, Workspace(), progress)
+    except ConfinementError as error:
+        raise InputError(
+            f"{error}; --unconfined would run random edits of your code with your full rights"
+        ) from None
+
+
+def _with_paths(result: RepairResult, shown: Callable[[Path], Path]) -> RepairResult:
+    for note in filter(None, [*result.notes, result.summary]):
+        complain(note)
+    return replace(result, methods=[replace(one, path=shown(one.path)) for one in result.methods])
+
+
+def _finish(result: RepairResult, write: bool) -> int:
+    """Writes the best patch if asked to and it is accepted, or else keeps them all for `bugsieve apply`."""
+    patches = result.patches
+    if write and patches and patches[0].is_accepted:
+        try:
+            apply_patch(patches[0].patch, Workspace())
+        except StaleError as error:
+            complain(f"{error}, so it was not applied")
+            return 1
+        holder = next(method for method in result.methods if patches[0] in method.fixes)
+        complain(f"applied to {holder.name}: {patches[0].title}")
+        return 0
+    can_choose = bool(patches) and remember(patches)
+    if write:
+        remedy = "; to write one yourself, run `bugsieve apply ID`" if can_choose else ""
+        complain(f"no fix was accepted, so nothing was changed{remedy}")
+    return 1 if write else 0
+
+
+def run(
+    file: Path | None,
+    repo: Path,
+    line: int | None,
+    top: int,
+    tests: TestOptions | None,
+    write: bool,
+    as_json: bool,
+) -> int:
+    if tests:
+        result = _search(tests, folder=repo, file=file, line=line, only_that_method=True, top=top)
+    elif file:
+        with ProgressLine() as progress:
+            result = suggest(file, line, top, Workspace(), progress)
+    else:
+        raise InputError("give a FILE, or tests with --junit or --test")
+    given = {file.resolve(): file} if file else {}
+    result = _with_paths(result, lambda path: given.get(path) or Path(os.path.relpath(path)))
+    if as_json:
+        print_json(result.to_json())
+    else:
+        is_one_file = all(method.path == file for method in result.methods)
+        show_fixes([method for method in result.methods if method.fixes or is_one_file])
+    return _finish(result, write)
+
+
+def run_on_suspects(localization: "Localization", tests: TestOptions, write: bool, as_json: bool) -> int:
+    found = _search(tests, folder=Path.cwd(), localization=localization)
+    result = _with_paths(found, lambda path: Path(os.path.relpath(path, localization.root)))
+    if as_json:
+        print_json(localization.to_json() | result.to_json())
+    else:
+        say()
+        show_fixes([method for method in result.methods if method.fixes])
+    return _finish(result, write)
+
+
+def run_apply(patch_id: str) -> int:
+    try:
+        say(f"Applied: {apply_by_id(patch_id, Workspace())}")
+    except StaleError as error:
+        complain(f"{error}, so it was not applied")
+        return 1
+    return 0

@@ -7,13 +7,13 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import click
 
+from bugsieve.api import InputError, Workspace
 from bugsieve.cli.options import TestOptions
-from bugsieve.cli.terminal import complain
-from bugsieve.errors import InputError
+from bugsieve.cli.terminal import complain, counted, say
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _PATH = click.Path(path_type=Path)
@@ -24,8 +24,12 @@ _apply = click.option("--apply", is_flag=True, help="Write the best accepted fix
 _ranker = click.option("--ranker", type=click.Choice(["default", "semirfl"]), help="The ranking model.")
 
 
+def _file_or_stdin(path: Path) -> Path | BinaryIO:
+    return sys.stdin.buffer if str(path) == "-" else path
+
+
 def _tests(command: _Command) -> _Command:
-    """The options that make the user's tests the filter."""
+    """Adds the options that make the user's tests the filter."""
     options = (
         click.option(
             "--test", "command", metavar="COMMAND", help="Try each candidate with this command, in a copy."
@@ -40,6 +44,7 @@ def _tests(command: _Command) -> _Command:
             metavar="SECONDS",
             help="For the search. [default: 60]",
         ),
+        click.option("--unconfined", is_flag=True, help="Let candidates touch any file, process and server."),
     )
     for option in reversed(options):
         command = option(command)
@@ -76,6 +81,7 @@ def localize(
     """Rank the files that a bug report points at. REPORT is a file, or - for standard input."""
     if not fix:
         gc.disable()  # it makes many objects and no garbage, and ends soon
+    from bugsieve.api.localize import LocalizeRequest, read_report
     from bugsieve.cli.localize import run
 
     asked = TestOptions(**tests).checked()
@@ -83,11 +89,14 @@ def localize(
         raise InputError("--fix goes with --test or --junit, and they and --apply go with --fix")
     if fix and at:
         raise InputError("--fix changes the working tree, so it does not go with --at")
-    return run(report, repo, at, top, ranker, asked, apply, as_json)
+    return run(
+        LocalizeRequest(read_report(_file_or_stdin(report)), repo, top, at, ranker), asked, apply, as_json
+    )
 
 
 @bugsieve.command()
-@click.argument("file", type=_PATH)
+@click.argument("file", type=_PATH, required=False)
+@_repo
 @click.option(
     "--line", type=_COUNT, metavar="N", help="Only the method that holds this line, which is a hint."
 )
@@ -97,11 +106,24 @@ def localize(
 @_tests
 @_apply
 @_json
-def fix(file: Path, line: int | None, top: int, apply: bool, as_json: bool, **tests: Any) -> int:
-    """Suggest fixes for the methods of a Java file."""
+def fix(
+    file: Path | None, repo: Path, line: int | None, top: int, apply: bool, as_json: bool, **tests: Any
+) -> int:
+    """Suggest fixes for the methods of a Java file, or search for one that passes the tests."""
     from bugsieve.cli.fix import run
 
-    return run(file, line, top, TestOptions(**tests).checked(), apply, as_json)
+    if line and not file:
+        raise InputError("--line goes with a FILE")
+    return run(file, repo, line, top, TestOptions(**tests).checked(), apply, as_json)
+
+
+@bugsieve.command("apply")
+@click.argument("patch_id", metavar="ID")
+def apply_shown(patch_id: str) -> int:
+    """Write a patch that `fix` has shown, accepted or not."""
+    from bugsieve.cli.fix import run_apply
+
+    return run_apply(patch_id)
 
 
 @bugsieve.command()
@@ -140,9 +162,11 @@ def issues() -> None:
 @_repo
 def import_issues(file: Path, repo: Path) -> None:
     """Import the JSON of `gh issue list`, or JIRA's CSV export."""
-    from bugsieve.cli.issues import run
+    from bugsieve.api import issues
 
-    run(file, repo)
+    result = issues.import_issues(_file_or_stdin(file), repo, Workspace())
+    imported = counted(result.imported, "issue")
+    say(f"Imported {imported}; {result.linked:,} linked to commits that name their key.")
 
 
 @bugsieve.group(invoke_without_command=True)
@@ -170,7 +194,7 @@ def add(learner: str, model: str | None) -> None:
 @click.argument("name")
 def remove(name: str) -> None:
     """Remove a learner that was added."""
-    from bugsieve.repair.learners.installed import remove_learner
+    from bugsieve.api.learners import remove_learner
 
     remove_learner(name)
     click.echo(f"Removed {name}.")

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bugsieve.errors import InputError
+from bugsieve.api import InputError
 
 
 class TestOptions(NamedTuple):
@@ -10,17 +10,20 @@ class TestOptions(NamedTuple):
     junit: tuple[str, ...]
     classpath: str | None
     budget: float | None
+    unconfined: bool
 
     def checked(self) -> "TestOptions | None":
-        """Nothing if no test is named."""
+        """Returns None if no test is named."""
         names = tuple(name for listed in self.junit for name in listed.replace(",", " ").split())
         if self.command is not None and self.junit:
             raise InputError("give --test or --junit, not both")
         if self.classpath is not None and not self.junit:
             raise InputError("--classpath goes with --junit")
         if self.command is None and not self.junit:
-            if self.budget:
-                raise InputError("--budget goes with --test or --junit")
+            if self.budget or self.unconfined:
+                raise InputError(
+                    f"{'--budget' if self.budget else '--unconfined'} goes with --test or --junit"
+                )
             return None
         if not names and not (self.command or "").strip():
             raise InputError(f"{'--junit' if self.junit else '--test'} is empty")

@@ -1,49 +1,38 @@
-"""The fixes for some methods: shown, or the best one written."""
+"""Prints findings and fixes as diffs."""
 
-import os
+import re
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
+from difflib import unified_diff
 
-from bugsieve.cli.outcomes import reported, show_fixes, to_json
-from bugsieve.cli.terminal import complain, say
-from bugsieve.errors import InputError
-from bugsieve.java.edits import apply
-from bugsieve.java.source import Method
-from bugsieve.repair.outcomes import Outcome, Verdict
-from bugsieve.workspace.folders import write_whole
+from bugsieve.api.results import MethodResult, Proposal
+from bugsieve.cli.terminal import say
+
+_COLOURS = {"+": "green", "-": "red"}
 
 
-class Result(NamedTuple):
-    path: Path
-    method: Method
-    outcome: Outcome
+def _show_diff(fix: Proposal) -> None:
+    old, new = (re.split(r"\r\n?|\n", text) for text in (fix.before, fix.after))
+    for line in list(unified_diff(old, new, lineterm="", n=1))[3:]:
+        say("  ..." if line.startswith("@@") else f"  {line}", fg=_COLOURS.get(line[0]))
 
 
-def as_rows(results: Sequence[Result]) -> list[dict[str, Any]]:
-    return [to_json(reported(*one)) for one in results]
+def show_findings(method: MethodResult) -> None:
+    for finding in method.findings:
+        say(f"{method.path}:{finding.line}: {finding.reason} [{finding.rule}]", bold=True)
+        if finding.fix:
+            _show_diff(finding.fix)
 
 
-def show_results(results: Sequence[Result]) -> None:
-    for one in (reported(*result) for result in results if result.outcome.trace):
-        verdicts = ", ".join(f"{stage.learner} {stage.verdict}" for stage in one.outcome.trace)
-        say(f"{one.name}, line {one.line}: {verdicts}", fg="cyan")
-        show_fixes(one)
+def show_fixes(methods: Sequence[MethodResult]) -> None:
+    for method in (one for one in methods if one.trace):
+        verdicts = ", ".join(f"{stage.learner} {stage.verdict}" for stage in method.trace)
+        say(f"{method.name}, line {method.line}: {verdicts}", fg="cyan")
+        for fix in method.fixes:
+            is_finding = fix.rule and not fix.is_tested
+            said = (
+                f"{fix.reason} [{fix.basis}]" if is_finding else f"{fix.title} [{fix.learner}, {fix.basis}]"
+            )
+            caveat = f"{fix.caveat}: " if fix.caveat else ""
+            say(f"{method.path}:{fix.line}: {caveat}{said} (id {fix.id})", bold=fix.is_accepted)
+            _show_diff(fix)
         say()
-
-
-def apply_best(results: Sequence[Result]) -> int:
-    """A search with tests has already put its best first."""
-    accepted = [(one, fix) for one in results for fix in one.outcome.fixes if fix.verdict == Verdict.ACCEPTED]
-    if not accepted:
-        complain("no fix was accepted, so nothing was changed")
-        return 1
-    (path, method, _), fix = max(accepted, key=lambda pair: pair[1].is_tested or pair[1].confidence)
-    if path.read_bytes() != method.source.data:
-        complain(f"{path} changed in the meantime, so no fix was applied")
-        return 1
-    if not os.access(path, os.W_OK):
-        raise InputError(f"{path}: read-only")
-    write_whole(path, apply(method.source.data, [edit.moved(method.start) for edit in fix.edits]))
-    complain(f"applied to {method.name}: {fix.title}")
-    return 0

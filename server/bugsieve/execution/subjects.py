@@ -1,4 +1,4 @@
-"""Finds the project's files that a test exercises, and the tests of a file."""
+"""Finds the production code that a test exercises, and the tests of a file."""
 
 import os
 import re
@@ -8,12 +8,13 @@ from pathlib import Path
 
 from bugsieve.cancelling import check_cancelled
 from bugsieve.errors import InputError
-from bugsieve.execution.runner import Test
-from bugsieve.execution.scratch import Scratch
 from bugsieve.execution.suite import Target, whole_file
-from bugsieve.java.paths import is_generated, is_test, subject_name
-from bugsieve.java.projects import class_name, test_name
-from bugsieve.java.source import Source
+from bugsieve.java.loading import JavaFile, load_java
+from bugsieve.java.paths import is_generated, subject_name
+from bugsieve.java.projects import class_name
+from bugsieve.java.test_code import has_tests, is_test_code
+from bugsieve.workspace.state import Workspace
+from bugsieve.workspace.text_files import DECLARE_ENCODING
 from bugsieve.workspace.trees import working_files
 
 _MOST_NAMED, _MOST_USED = 8, 40
@@ -21,75 +22,87 @@ _NAMESAKE, _NAMED, _USED = 1.0, 0.3, 0.1
 """How suspicious a file is if the test is named after it, if it names it, and if it only reaches it."""
 
 
-def tests_of(path: Path, root: Path) -> list[str]:
-    """The test classes that are named after a file, and then those that mention it most."""
+def tests_of(path: Path, root: Path, workspace: Workspace) -> list[str]:
+    """Returns the test classes named after a file, then those that mention it. A test gives itself."""
+    if has_tests((own := load_java(path, workspace)).source):
+        return [class_name(path, own.source)]
     mention, found = re.compile(rb"\b%b\b" % re.escape(os.fsencode(path.stem))), []
-    for test in (
-        root / name for name in working_files(root, use_git=True) if name.endswith(".java") and is_test(name)
-    ):
+    for test in (root / name for name in working_files(root, use_git=True) if name.endswith(".java")):
         check_cancelled()
         with suppress(OSError, InputError):
-            data = test.read_bytes()
-            count = len(mention.findall(data)) + 1000 * (subject_name(test.stem) == path.stem)
-            source = Source(data) if count else None
-            if source and any(test_name(test, method) for method in source.methods):
-                found.append((-count, class_name(test, source)))
-    return [name for _, name in sorted(found)]
+            data, is_namesake = test.read_bytes(), subject_name(test.stem) == path.stem
+            mentions = len(mention.findall(data))
+            if (
+                (mentions or is_namesake)
+                and b"Test" in data
+                and has_tests(source := load_java(test, workspace).source)
+            ):
+                found.append((not is_namesake, -mentions, class_name(test, source)))
+    return [name for *_, name in sorted(found)]
+
+
+def require_readable_literals(file: JavaFile) -> None:
+    if file.may_be_misread:
+        raise InputError(f"{file.path}: its literals cannot be read; {DECLARE_ENCODING}")
 
 
 class Subjects:
-    def __init__(self, scratch: Scratch) -> None:
-        self._scratch = scratch
+    """It gives each file as a target once, and never test code or generated code."""
+
+    def __init__(self, root: Path, java_files: Iterable[Path], workspace: Workspace) -> None:
+        self._root, self._workspace = root, workspace
         self._by_name: dict[str, list[Path]] = {}
-        for path in sorted(scratch.java_files, key=lambda path: len(path.parts)):
+        for path in sorted(java_files, key=lambda path: len(path.parts)):
             self._by_name.setdefault(path.stem, []).append(path)
         self._taken: set[Path] = set()
+        self.skipped: list[str] = []
+        """Each file that could not be read, with the cause."""
 
     def source_of(self, name: str) -> Path | None:
-        """Of a class's binary name."""
+        """Returns the file of a class, by its binary or its simple name."""
         *package, simple = name.partition("$")[0].split(".")
-        found = (
-            p
-            for p in self._by_name.get(simple, ())
-            if p.parent.parts[len(p.parent.parts) - len(package) :] == tuple(package)
-        )
-        return next(found, None)
-
-    def read(self, path: Path) -> Source:
-        return Source(self._scratch.inside(path).read_bytes())
+        listed = self._by_name.get(simple, ())
+        return next((path for path in listed if not package or path.parent.match("/".join(package))), None)
 
     def _targets(self, weights: Mapping[Path, float], most: int) -> list[Target]:
         found: list[Target] = []
-        for path in sorted(weights, key=lambda path: -weights[path]):
-            if (
-                len(found) < most
-                and path not in self._taken
-                and not is_test(path.relative_to(self._scratch.root).as_posix())
-            ):
-                self._taken.add(path)
-                try:
-                    source = self.read(path)
-                except InputError:
-                    continue
-                found += [] if is_generated(source.data) else [whole_file(path, source, weights[path])]
+        for path in sorted(weights.keys() - self._taken, key=lambda path: (-weights[path], path)):
+            if len(found) == most:
+                break
+            self._taken.add(path)
+            try:
+                file = load_java(path, self._workspace)
+                if not (is_generated(file.source.data) or is_test_code(path, file.source, self._root)):
+                    require_readable_literals(file)
+                    found.append(whole_file(file, weights[path]))
+            except InputError as error:
+                self.skipped.append(str(error))
         return found
 
     def take(self, targets: Iterable[Target]) -> None:
         self._taken.update(target.path for target in targets)
 
-    def named_by(self, test: Path) -> list[Target]:
-        """Those that its imports and its package can mean."""
-        text = self.read(test).data.decode(errors="replace")
-        weights = {}
-        for word in dict.fromkeys([subject_name(test.stem), *re.findall(r"\b[A-Z]\w*", text)]):
+    def named_by(self, test: JavaFile) -> list[Target]:
+        """Returns the classes that the test names, as far as its imports and its package can mean them."""
+        text, stem, weights = test.source.data.decode(errors="replace"), test.path.stem, {}
+        for word in dict.fromkeys([subject_name(stem), *re.findall(r"\b[A-Z]\w*", text)]):
             for path in self._by_name.get(word, ()):
-                if path.parent.name == test.parent.name or re.search(
-                    rf"\b{re.escape(path.parent.name)}\.(?:{word}\b|\*)", text
-                ):
-                    weights[path] = _NAMESAKE if word in test.stem else _NAMED
+                imported = rf"\b{re.escape(path.parent.name)}\.(?:{word}\b|\*)"
+                if path.parent.name == test.path.parent.name or re.search(imported, text):
+                    weights[path] = _NAMESAKE if word in stem else _NAMED
         return self._targets(weights, _MOST_NAMED)
 
-    def used_by(self, classes: Sequence[str], failing: Sequence[Test]) -> list[Target]:
-        traced = {file for test in failing for file, _ in test.frames}
-        paths = filter(None, map(self.source_of, classes))
+    def used_by(self, classes: Sequence[str], traced: Sequence[str]) -> list[Target]:
+        """Returns the classes that the failing tests loaded, those in their stack traces first."""
+        paths = dict.fromkeys(filter(None, map(self.source_of, classes)))
         return self._targets({path: _NAMED if path.name in traced else _USED for path in paths}, _MOST_USED)
+
+    def in_traces(self, classes: Sequence[str], traced: Sequence[str]) -> list[Target]:
+        """Returns the files in a command's stack traces, and the classes that the tests among them name."""
+        paths = [path for name in dict.fromkeys(traced) for path in self._by_name.get(Path(name).stem, ())]
+        found = self._targets(dict.fromkeys(paths, _NAMESAKE), _MOST_NAMED)
+        for path in paths[:_MOST_NAMED]:
+            with suppress(InputError):
+                if has_tests((file := load_java(path, self._workspace)).source):
+                    found += self.named_by(file)
+        return found

@@ -1,55 +1,115 @@
-"""What the search asks of the user's tests, whichever way they run."""
+"""What a search asks of the user's tests, whichever way they run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from bugsieve.java.loading import JavaFile
 from bugsieve.java.source import Method, Source
-from bugsieve.repair.outcomes import Verdict
+from bugsieve.workspace.text_files import TextFile
 
 
 @dataclass(eq=False)
 class Target:
     """A file that may hold the bug."""
 
-    path: Path
-    source: Source
+    file: JavaFile
     methods: dict[Method, float]
     """With how suspicious each is, before the tests have run."""
     line: int | None = None
+    """Where the user suspects the bug."""
     coverage: list[tuple[int, int, float]] | None = None
-    """The bytes of each statement, outer before inner, and how much it goes with failure."""
+    """The bytes of each statement, outer before inner, with its Ochiai score."""
     frames: list[int] = field(default_factory=list)
     """Its lines in the failures' stack traces, innermost first."""
 
+    @property
+    def path(self) -> Path:
+        return self.file.path
 
-class Result(NamedTuple):
-    verdict: Verdict
+    @property
+    def source(self) -> Source:
+        return self.file.source
+
+
+class Failure(NamedTuple):
+    test: str
+    message: str
+
+
+class Status(Enum):
+    PASSED = auto()
+    FAILED = auto()
+    NOT_COMPILED = auto()
+
+
+class SuiteResult(NamedTuple):
+    status: Status
     reason: str
     mended: int = 0
     """Of a candidate that fails: how many failing tests it mends, if it breaks none."""
+    passed: int = 0
+    not_run: str = ""
+    """Of a candidate that passes: the tests that can reach it but were not run, and why."""
+
+
+class PatchedCode(NamedTuple):
+    """The project with one patch."""
+
+    method: Method
+    files: Sequence[TextFile]
+    """The new text of each file that the patch changes."""
+    is_inside_method: bool
 
 
 class Suite(Protocol):
+    @property
+    def failures(self) -> list[Failure]:
+        """Those of the original, which a fix must mend."""
+
     @property
     def remark(self) -> str:
         """What to add, after a comma, if no candidate passes."""
 
     @property
     def is_slow(self) -> bool:
-        """Whether so few candidates can be tried that their order is worth seconds."""
+        """True if so few candidates can be tried that ordering them well is worth seconds."""
 
     def begin(self, targets: list[Target]) -> list[Target]:
         """Runs the original. It raises unless tests fail steadily, and may find more files to search."""
 
-    def attempt(self, target: Target, method: Method, texts: Sequence[bytes], least: int) -> Iterator[Result]:
-        """For each new text of the method. Mending fewer than `least` tests is of no interest."""
+    def attempt(
+        self, target: Target, method: Method, texts: Sequence[bytes], least: int | None
+    ) -> Iterator[SuiteResult]:
+        """Runs the named tests for each new text of the method.
+
+        A candidate that fails has its `mended` counted only if that may reach `least`.
+        """
+
+    def attempt_patch(self, code: PatchedCode, least: int | None) -> SuiteResult:
+        """Does the same for a patch that reaches beyond its method."""
+
+    def confirm(self, code: PatchedCode, result: SuiteResult, seconds: float) -> SuiteResult:
+        """Runs all other tests that can reach a patch, after it has passed the named ones."""
+
+    def behaviour(self, code: PatchedCode) -> Hashable | None:
+        """Returns a value that is equal for patches that behave alike, or None if there is no telling."""
 
 
-def whole_file(path: Path, source: Source, weight: float = 1.0) -> Target:
-    return Target(path, source, {method: weight for method in source.methods if not method.broken})
+def whole_file(file: JavaFile, weight: float = 1.0) -> Target:
+    return Target(file, {method: weight for method in file.source.methods if not method.broken})
 
 
-def passing(count: int) -> Result:
-    return Result(Verdict.ACCEPTED, f"passes {count:,} test{'s' * (count != 1)}")
+def passing(count: int, not_run: str = "") -> SuiteResult:
+    reason = "passes 1 test" if count == 1 else f"passes {count:,} tests"
+    return SuiteResult(Status.PASSED, reason, passed=count, not_run=not_run)
+
+
+def not_compiled(error: str) -> SuiteResult:
+    return SuiteResult(Status.NOT_COMPILED, f"it does not compile: {error}")
+
+
+def trespassing(denied: Sequence[str]) -> SuiteResult:
+    return SuiteResult(Status.FAILED, f"it tries to touch {denied[0]}")

@@ -10,8 +10,8 @@ _INNERMOST, _OUTER, _SAME_METHOD = 3.0, 1.5, 3.0
 """What a line in a stack trace multiplies by, and what a method with such a line does."""
 
 
-def suspicion(target: Target, method: Method) -> Floats:
-    """For each token, and for the place after the last. It is 0 where no failing test goes."""
+def token_suspiciousness(target: Target, method: Method) -> Floats:
+    """Returns a score for each token, and for the place after the last: 0 where no failing test goes."""
     starts = np.array([*(token.start for token in method.tokens), method.end])
     weights = np.ones(len(starts), np.float32)
     if target.coverage is not None:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from bugsieve.java.diff import Hunk, diff, shared_start
 from bugsieve.java.parser import encode
 from bugsieve.java.reordering import reordered
 from bugsieve.java.source import NEWLINE, Method
+from bugsieve.workspace.edits import TextEdit
 
 _SPACED_KEYWORDS = frozenset(
     "if for while switch catch try synchronized return throw case else do assert yield instanceof".split()
@@ -18,23 +18,6 @@ _CONTINUATIONS = frozenset({"else", "catch", "finally", ")", ",", ";", "."})
 _TYPE_ARGUMENTS = re.compile(r"(?:[A-Z]\w*|\.) <(?: (?:[\w$]+|[?,.&<\[\]]))*?(?: >)+(?= |$)")
 _INDENT = re.compile(rb"[ \t]*")
 _TRAILING_COMMENTS = re.compile(rb"(?:[ \t]|/\*.*?\*/|//[^\r\n]*)*\s*", re.DOTALL)
-
-
-class TextEdit(NamedTuple):
-    """Puts `data` in place of the bytes from `start` up to `end`."""
-
-    start: int
-    end: int
-    data: bytes
-
-    def moved(self, distance: int) -> "TextEdit":
-        return TextEdit(self.start + distance, self.end + distance, self.data)
-
-
-def apply(data: bytes, edits: Sequence[TextEdit]) -> bytes:
-    for edit in reversed(edits):
-        data = data[: edit.start] + edit.data + data[edit.end :]
-    return data
 
 
 def text_edits(method: Method, hunks: Sequence[Hunk]) -> list[TextEdit]:

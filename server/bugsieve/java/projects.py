@@ -1,16 +1,15 @@
 """Where a Java project keeps its sources and its compiled classes, by convention alone."""
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from bugsieve.java.parser import ancestors, child, parts
-from bugsieve.java.source import Method, Source
+from bugsieve.java.parser import child, parts
+from bugsieve.java.source import Source
 from bugsieve.workspace.settings import project_root
 
 BUILD_FILES = ("pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
-_TEST_MARK = re.compile(rb"@(?:[\w.]+\.)?(?:\w*Test|TestFactory|TestTemplate|Theory)\b")
+_TYPE_DECLARATIONS = [f"{kind}_declaration" for kind in ("class", "interface", "enum", "record")]
 _MODULE_DEPTHS = ("", "*/", "*/*/")
 _OUTPUTS = {
     "src/main/java": ("target/classes", "build/classes/java/main"),
@@ -27,29 +26,24 @@ def class_name(path: Path, source: Source) -> str:
     return f"{package_of(source)}.{path.stem}".lstrip(".")
 
 
-def test_name(path: Path, method: Method) -> str:
-    """`package.Class#method` of a JUnit test, and nothing for any other method."""
-    source = method.source
-    head = source.data[method.start : method.name_node.start_byte]
-    is_old = (
-        method.name.startswith("test") and method.signature[1:] == ("(", ")") and b"TestCase" in source.data
-    )
-    if not (_TEST_MARK.search(head) or is_old):
-        return ""
-    classes = [
-        source.text(child(node, "name"))
-        for node in ancestors(method.node)
-        if node.type == "class_declaration"
-    ]
-    return f"{package_of(source)}.{'$'.join(reversed(classes)) or path.stem}#{method.name}".lstrip(".")
+def top_level_classes(source: Source) -> list[str]:
+    declared = (node for node in source.root.children if node.type in _TYPE_DECLARATIONS)
+    return [f"{package_of(source)}.{source.text(child(node, 'name'))}".lstrip(".") for node in declared]
+
+
+def source_root(path: Path, source: Source) -> Path | None:
+    """Returns the folder that the file's package starts in, or None if it is not in its package's folder."""
+    folders, package = path.parent.parts, tuple(filter(None, package_of(source).split(".")))
+    if not path.is_absolute() or folders[len(folders) - len(package) :] != package:
+        return None
+    return Path(*folders[: len(folders) - len(package)])
 
 
 def source_roots(path: Path, source: Source) -> list[Path]:
-    """The file's own root, then those of the project's modules. None if it is not in its package's folder."""
-    folders, package = path.parent.parts, tuple(filter(None, package_of(source).split(".")))
-    if not path.is_absolute() or folders[len(folders) - len(package) :] != package:
+    """Returns the file's own root, and then those of the project's modules."""
+    if (own := source_root(path, source)) is None:
         return []
-    own, project = Path(*folders[: len(folders) - len(package)]), project_root(path.parent)
+    project = project_root(path.parent)
     near = [own.parents[1] / "main" / "java"] if own.match("src/*/java") else []
     modules = (found for depth in _MODULE_DEPTHS for found in sorted(project.glob(f"{depth}src/main/java")))
     return [root for root in dict.fromkeys([own, *near, *modules]) if root.is_dir()]
@@ -60,7 +54,7 @@ def is_module(folder: Path) -> bool:
 
 
 def build_root(path: Path) -> Path:
-    """What a build or a test of the file may need: its repository, its outermost module, or where we are."""
+    """Returns the folder that a build of the file needs: its repository, top module or working folder."""
     root, here = project_root(path.parent), Path.cwd().resolve()
     if root != path.parent or (root / ".git").exists():
         return root
@@ -70,7 +64,7 @@ def build_root(path: Path) -> Path:
 
 
 def read_classpath(text: str, folder: Path) -> list[Path]:
-    """As `java` would in that folder."""
+    """Expands a classpath as `java` would in that folder."""
     entries: list[Path] = []
     for entry in (folder / os.path.expanduser(one) for one in text.split(os.pathsep) if one):
         entries += sorted(entry.parent.glob("*.[jJ][aA][rR]")) if entry.name == "*" else [entry]
@@ -78,7 +72,7 @@ def read_classpath(text: str, folder: Path) -> list[Path]:
 
 
 def class_folders(roots: Sequence[Path]) -> list[Path]:
-    """What Maven or Gradle has built from them."""
+    """Returns the folders that Maven or Gradle has compiled these source roots into."""
     built = (
         root.parents[2] / out
         for root in roots

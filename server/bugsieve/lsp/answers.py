@@ -1,14 +1,14 @@
 """Fixes as the editor's picker shows them, and as a message for editors without one."""
 
+from typing import Any
+
 import msgspec
 from lsprotocol import types
 
-from bugsieve.java.source import Method
-from bugsieve.lsp.analysis import Analysis
-from bugsieve.lsp.edits import Application, Applier, application
-from bugsieve.lsp.positions import from_bytes
+from bugsieve.api.results import Proposal, Stage
+from bugsieve.lsp.documents import OpenFile
+from bugsieve.lsp.edits import Application, Applier
 from bugsieve.lsp.session import Session
-from bugsieve.repair.outcomes import Fix, Stage, Verdict
 
 
 class Position(msgspec.Struct):
@@ -19,47 +19,39 @@ class Position(msgspec.Struct):
         return types.Position(max(self.line, 0), max(self.character, 0))
 
 
-class Suggestion(msgspec.Struct):
-    label: str
-    detail: str
-    learner: str
-    verdict: Verdict
-    confidence: float
-    original: str
-    fixed: str
-    application: Application
-
-
 class Answer(msgspec.Struct, rename="camel"):
     name: str
-    fixes: list[Suggestion]
-    trace: list[Stage]
+    fixes: list[dict[str, Any]] = []
+    trace: list[Stage] = []
     summary: str = ""
     lacks_lm: bool = False
+    confinement: str = ""
+    """What the tests need beyond their copy of the project, if that is why there was no search."""
 
 
-def label(fix: Fix) -> str:
-    return fix.title if fix.verdict == Verdict.ACCEPTED else f"Guess: {fix.title}"
+def label(fix: Proposal) -> str:
+    return f"{fix.caveat.capitalize()}: {fix.title}" if fix.caveat else fix.title
 
 
-def suggestion(analysis: Analysis, method: Method, fix: Fix, place: str = "") -> Suggestion:
-    return Suggestion(
-        label(fix),
-        f"{place or fix.learner}: {fix.reason if fix.rule else fix.basis}",
-        fix.learner,
-        fix.verdict,
-        fix.confidence,
-        from_bytes(method.lead + method.data),
-        from_bytes(method.lead + fix.fixed),
-        application(analysis, method, fix.edits),
-    )
+def row(fix: Proposal, origin: str, applier: Applier, own: OpenFile | None) -> dict[str, Any]:
+    """Returns the patch's usual JSON, with what a picker needs to show and to apply it."""
+    application = applier.application(fix.patch, own)
+    return fix.to_json() | {
+        "label": label(fix),
+        "detail": f"{origin}: {fix.reason if fix.rule else fix.basis}",
+        "original": fix.before,
+        "fixed": fix.after,
+        "uri": application.anchors[0].uri,
+        "line": fix.line - 1,
+        "application": application,
+    }
 
 
 async def offer(session: Session, applier: Applier, answer: Answer) -> None:
-    text = f"{'Fixes' if answer.fixes else 'No fix'} for {answer.name}" + f": {answer.summary}" * bool(
-        answer.summary
-    )
-    titles = [f"{fix.label} ({fix.detail})" for fix in answer.fixes]
-    instead = "see the method's code actions" * bool(titles)
-    if (number := await session.choose(text, titles, instead)) is not None:
-        await applier.apply(answer.fixes[number].application)
+    text = f"{'Fixes' if answer.fixes else 'No fix'} for {answer.name}"
+    titles = [f"{fix['label']} ({fix['detail']})" for fix in answer.fixes]
+    instead = "see the method's code actions" if titles else ""
+    number = await session.choose(f"{text}: {answer.summary}" if answer.summary else text, titles, instead)
+    if number is not None:
+        application: Application = answer.fixes[number]["application"]
+        await applier.apply(application)

@@ -3,133 +3,151 @@
 import asyncio
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from lsprotocol import types
 
-from bugsieve.errors import InputError
-from bugsieve.java.paths import is_generated
-from bugsieve.java.source import Source
-from bugsieve.lsp.analysis import Analysis, Key
+from bugsieve.api import InputError, Workspace
+from bugsieve.api.document import UNTITLED, Document, MethodInfo
+from bugsieve.api.results import Finding, MethodKey, MethodResult
 from bugsieve.lsp.positions import Positions, to_bytes
 from bugsieve.lsp.session import Session, path_of
-from bugsieve.lsp.work import Job, Worker, in_background
-from bugsieve.repair.outcomes import Outcome
-from bugsieve.repair.repairer import repairer_for
-from bugsieve.workspace.settings import Settings, is_excluded, project_root
-from bugsieve.workspace.trees import is_ignored
+from bugsieve.lsp.work import Worker, in_background
 
 _TYPING_PAUSE = 0.25
 
 
+def real_path(uri: str) -> Path:
+    path = path_of(uri)
+    return path.resolve() if path else UNTITLED
+
+
+def diagnostic(finding: Finding, positions: Positions) -> types.Diagnostic:
+    where, severity = positions.range(*finding.span), types.DiagnosticSeverity.Warning
+    return types.Diagnostic(where, finding.reason, severity, finding.rule, source="bugsieve")
+
+
 @dataclass
-class Document:
+class OpenFile:
     uri: str
+    path: Path
     version: int
     data: bytes
     task: asyncio.Task[None] | None = None
-    analysis: Analysis | None = None
+    document: Document | None = None
     """Current once `task` is done. None if the text cannot be read."""
     refusal: str = ""
-    ignored: bool | None = None
-    asked: dict[Key, Outcome] = field(default_factory=dict)
+    asked: dict[MethodKey, MethodResult] = field(default_factory=dict)
     """For the methods that the user asked about and has not changed since, the latest last."""
 
-    def remember(self, key: Key, outcome: Outcome) -> None:
-        self.asked.pop(key, None)
-        self.asked[key] = outcome
+    def remember(self, result: MethodResult) -> None:
+        self.asked.pop(result.key, None)
+        self.asked[result.key] = result
+
+
+class Current(NamedTuple):
+    """An open file, with the analysis of its newest text."""
+
+    file: OpenFile
+    document: Document
+    positions: Positions
+
+    def method_under(self, position: types.Position) -> MethodInfo | None:
+        return self.document.method_at(self.positions.offset(position), position.line + 1)
 
 
 class Documents:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._worker = Worker("findings")
-        self.open: dict[str, Document] = {}
+        self._worker, self._compiling = Worker("findings"), Worker("fixes of findings")
+        self.open: dict[str, OpenFile] = {}
         session.on(types.TEXT_DOCUMENT_DID_OPEN, self._opened)
         session.on(types.TEXT_DOCUMENT_DID_CHANGE, self._changed)
         session.on(types.TEXT_DOCUMENT_DID_CLOSE, self._closed)
 
+    def workspace(self, own: OpenFile | None = None) -> Workspace:
+        """Returns the open files as they are now. Of those that were never saved, it holds only `own`."""
+        files = [*(file for file in self.open.values() if file.path != UNTITLED), *filter(None, [own])]
+        options = self._session.options
+        return Workspace(options.settings, {file.path: file.data for file in files}, options.trusted)
+
+    def uri_of(self, path: Path, own: OpenFile | None = None) -> str:
+        """Returns the file's URI as the editor spells it, if it is open."""
+        files = [*filter(None, [own]), *self.open.values()]
+        return next((file.uri for file in files if file.path == path), None) or path.as_uri()
+
+    def positions(self, data: bytes, line_starts: list[int] | None = None) -> Positions:
+        return Positions(data, self._session.workspace.position_encoding or "utf-16", line_starts or ())
+
     def _opened(self, params: types.DidOpenTextDocumentParams) -> None:
         item = params.text_document
         if item.language_id == "java" or item.uri.endswith(".java"):
-            document = self.open[item.uri] = Document(item.uri, item.version, to_bytes(item.text))
-            self._schedule(document, 0)
+            file = self.open[item.uri] = OpenFile(
+                item.uri, real_path(item.uri), item.version, to_bytes(item.text)
+            )
+            self._schedule(file, 0)
 
     def _changed(self, params: types.DidChangeTextDocumentParams) -> None:
-        if (document := self.open.get(params.text_document.uri)) and params.content_changes:
-            document.version, document.data = (
-                params.text_document.version,
-                to_bytes(params.content_changes[-1].text),
-            )
-            self._schedule(document, _TYPING_PAUSE)
+        if (file := self.open.get(params.text_document.uri)) and params.content_changes:
+            file.version, file.data = params.text_document.version, to_bytes(params.content_changes[-1].text)
+            self._schedule(file, _TYPING_PAUSE)
 
     def _closed(self, params: types.DidCloseTextDocumentParams) -> None:
-        if (document := self.open.pop(params.text_document.uri, None)) and document.task:
-            document.task.cancel()
-            self._session.text_document_publish_diagnostics(types.PublishDiagnosticsParams(document.uri, []))
+        if (file := self.open.pop(params.text_document.uri, None)) and file.task:
+            file.task.cancel()
+            self._session.text_document_publish_diagnostics(types.PublishDiagnosticsParams(file.uri, []))
 
     def refresh(self) -> None:
-        """After a change of settings."""
-        for document in self.open.values():
-            document.ignored = None
-            self._schedule(document, 0)
+        """Analyses each file afresh, after a change of settings."""
+        for file in self.open.values():
+            file.document = None
+            self._schedule(file, 0)
 
-    async def current(self, uri: str) -> tuple[Document, Analysis] | None:
+    async def current(self, uri: str) -> Current | None:
         """Waits for the analysis of the newest text."""
-        while (document := self.open.get(uri)) and document.task and not document.task.done():
-            await asyncio.wait([document.task])
-        return (document, document.analysis) if document and document.analysis else None
+        while (file := self.open.get(uri)) and file.task and not file.task.done():
+            await asyncio.wait([file.task])
+        if not (file and (document := file.document)):
+            return None
+        return Current(file, document, self.positions(document.data, document.line_starts))
 
-    async def needed(self, uri: str) -> tuple[Document, Analysis]:
+    async def needed(self, uri: str) -> Current:
         if not (now := await self.current(uri)):
             known = self.open.get(uri)
             raise InputError(known.refusal if known and known.refusal else "no Java file is open there")
         return now
 
-    def _schedule(self, document: Document, pause: float) -> None:
-        if document.task:
-            document.task.cancel()
-        document.task = in_background(self._update(document, pause))
+    async def findings_in(self, now: Current, start: int, end: int) -> list[tuple[MethodResult, Finding]]:
+        """Returns the findings that touch these offsets, with their fixes once those are known to compile."""
+        if not now.document.has_findings_in(start, end):
+            return []
+        workspace = self.workspace(now.file)
+        methods = await self._compiling.run(lambda _: now.document.fixes_in(start, end, workspace))
+        found = ((method, finding) for method in methods for finding in method.findings)
+        return [(method, one) for method, one in found if one.span[0] <= end and start <= one.span[1]]
 
-    async def _update(self, document: Document, pause: float) -> None:
+    def _schedule(self, file: OpenFile, pause: float) -> None:
+        if file.task:
+            file.task.cancel()
+        file.task = in_background(self._update(file, pause))
+
+    async def _update(self, file: OpenFile, pause: float) -> None:
         await asyncio.sleep(pause)
-        data, before, diagnostics = document.data, document.analysis, []
+        data, previous, workspace, diagnostics = file.data, file.document, self.workspace(file), []
         try:
-            analysis, problem = await self._worker.run(lambda job: self._analyse(document, data, before, job))
+            document = await self._worker.run(lambda _: Document(file.path, data, workspace, previous))
         except InputError as error:
-            document.analysis, document.refusal = None, f"the file is {error}"
-            self._session.window_log_message(
-                types.LogMessageParams(types.MessageType.Info, f"Skipped {document.uri}: {error}")
-            )
+            file.document, file.refusal = None, f"the file is {error}"
+            message = types.LogMessageParams(types.MessageType.Info, f"Skipped {file.uri}: {error}")
+            self._session.window_log_message(message)
         else:
-            if problem:
-                self._session.warn_once(problem)
-            present = set(analysis.keys.values()) if document.asked else set()
-            document.asked = {key: outcome for key, outcome in document.asked.items() if key in present}
-            document.analysis = analysis
-            diagnostics = [analysis.diagnostic(*found) for found in analysis.findings_in(0, len(data))]
+            if document.settings_error:
+                self._session.warn_once(document.settings_error)
+            file.asked = {key: result for key, result in file.asked.items() if document.has_method(key)}
+            file.document = document
+            if findings := document.findings():
+                positions = self.positions(data, document.line_starts)
+                diagnostics = [diagnostic(finding, positions) for finding in findings]
         self._session.text_document_publish_diagnostics(
-            types.PublishDiagnosticsParams(document.uri, diagnostics, document.version)
+            types.PublishDiagnosticsParams(file.uri, diagnostics, file.version)
         )
-
-    def _analyse(
-        self, document: Document, data: bytes, before: Analysis | None, job: Job
-    ) -> tuple[Analysis, str]:
-        """With what is wrong in the settings, if anything. The defaults then stand in."""
-        path, source, problem = path_of(document.uri), Source(data), ""
-        root = project_root(path.parent) if path else None
-        try:
-            settings = self._session.settings(root)
-            repairer = repairer_for(settings)
-            wanted = settings.diagnostics and not (path and root and is_excluded(path, root, settings))
-        except InputError as error:
-            repairer, wanted, problem = repairer_for(Settings()), True, str(error)
-        positions = Positions(source, self._session.workspace.position_encoding or "utf-16")
-        analysis = Analysis(document.uri, source, positions, repairer)
-        if wanted and not is_generated(data) and not self._is_ignored(document, path):
-            analysis.find(before, job.check_cancelled)
-        return analysis, problem
-
-    def _is_ignored(self, document: Document, path: Path | None) -> bool:
-        if document.ignored is None:
-            document.ignored = bool(path and self._session.options.trusted and is_ignored(path))
-        return document.ignored

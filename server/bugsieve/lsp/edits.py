@@ -1,34 +1,39 @@
-"""Applies fixes. An edit travels in a command, since VS Code applies one in a code action even when stale."""
+"""Applies patches. One travels in a command, since VS Code applies a code action's edit even when stale."""
 
-from collections.abc import Sequence
+from hashlib import sha256
 
 import msgspec
 from lsprotocol import types
 
-from bugsieve.java.edits import TextEdit
-from bugsieve.java.source import Method
-from bugsieve.lsp.analysis import Analysis, digest
-from bugsieve.lsp.documents import Documents
-from bugsieve.lsp.positions import as_opened, from_bytes
-from bugsieve.lsp.session import Session, path_of
+from bugsieve.api import StaleError
+from bugsieve.api.apply import Change, TextEdit, editor_edits
+from bugsieve.api.results import Patch
+from bugsieve.lsp.documents import Documents, OpenFile, real_path
+from bugsieve.lsp.positions import from_bytes, to_bytes
+from bugsieve.lsp.session import Session
 
 APPLY = "bugsieve.server.apply"
 
 
-class Application(msgspec.Struct):
+class Anchor(msgspec.Struct):
+    """A piece of a file that must be unchanged, wherever it has moved."""
+
     uri: str
-    digest: str
-    """Of the text that the edits are for."""
-    edits: list[tuple[int, int, int, int, str]]
-    """The start's line and column, the end's, and the new text."""
+    text: str
+    occurrence: int
+    occurrences: int
 
 
-def application(analysis: Analysis, method: Method, edits: Sequence[TextEdit]) -> Application:
-    rows = []
-    for start, end, data in edits:
-        first, last = (analysis.positions.position(method.start + offset) for offset in (start, end))
-        rows.append((first.line, first.character, last.line, last.character, from_bytes(data)))
-    return Application(analysis.uri, analysis.digest, rows)
+class Application(msgspec.Struct):
+    anchors: list[Anchor]
+    edits: list[tuple[int, int, int, str]]
+    """The anchor's number, the start and the end in its UTF-8 text, and the new text."""
+    digest: str = ""
+    """Of the first file's whole text, if that must be unchanged too."""
+
+
+def digest(data: bytes) -> str:
+    return sha256(data).hexdigest()
 
 
 class Applier:
@@ -36,23 +41,55 @@ class Applier:
         self._session, self._documents = session, documents
         session.answer(APPLY, Application, self.apply, command=True)
 
-    async def apply(self, wanted: Application) -> bool:
-        document = self._documents.open.get(wanted.uri)
-        path = path_of(wanted.uri)
-        saved = as_opened(path.read_bytes()) if document is None and path and path.is_file() else b""
-        if digest(document.data if document else saved) != wanted.digest:
-            self._session.warn("the text has changed since this fix was made, so it was not applied.")
-            return False
-        edits = [
-            types.TextEdit(types.Range(types.Position(*e[:2]), types.Position(*e[2:4])), e[4])
-            for e in wanted.edits
+    def application(self, patch: Patch, own: OpenFile | None) -> Application:
+        uri_of = self._documents.uri_of
+        anchors = [
+            Anchor(uri_of(c.path, own), from_bytes(c.anchor), c.occurrence, c.occurrences) for c in patch
         ]
-        target = types.OptionalVersionedTextDocumentIdentifier(
-            wanted.uri, document.version if document else None
+        numbered = ((number, edit) for number, change in enumerate(patch) for edit in change.edits)
+        return Application(anchors, [(n, start, end, from_bytes(data)) for n, (start, end, data) in numbered])
+
+    def _workspace_edit(self, wanted: Application) -> types.WorkspaceEdit:
+        """All files change in one edit, which is one step of Undo."""
+        uris = {real_path(anchor.uri): anchor.uri for anchor in wanted.anchors}
+        own = self._documents.open.get(next(iter(uris.values()), ""))
+        if wanted.digest and (own is None or digest(own.data) != wanted.digest):
+            raise StaleError("the text has changed since this fix was made")
+        patch = tuple(
+            Change(
+                real_path(anchor.uri),
+                to_bytes(anchor.text),
+                anchor.occurrence,
+                anchor.occurrences,
+                tuple(
+                    TextEdit(start, end, to_bytes(text))
+                    for n, start, end, text in wanted.edits
+                    if n == number
+                ),
+            )
+            for number, anchor in enumerate(wanted.anchors)
         )
-        change = types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(target, edits)])
+        changes = []
+        for path, data, edits in editor_edits(patch, self._documents.workspace(own)):
+            file = next(
+                (one for one in (own, *self._documents.open.values()) if one and one.path == path), None
+            )
+            target = types.OptionalVersionedTextDocumentIdentifier(
+                file.uri if file else uris[path], file.version if file else None
+            )
+            span = self._documents.positions(data).range
+            texts = [types.TextEdit(span(start, end), from_bytes(new)) for start, end, new in edits]
+            changes.append(types.TextDocumentEdit(target, texts))
+        return types.WorkspaceEdit(document_changes=changes)
+
+    async def apply(self, wanted: Application) -> bool:
+        try:
+            edit = self._workspace_edit(wanted)
+        except StaleError as error:
+            self._session.warn(f"{error}, so it was not applied.")
+            return False
         result = await self._session.workspace_apply_edit_async(
-            types.ApplyWorkspaceEditParams(change, "bugsieve fix")
+            types.ApplyWorkspaceEditParams(edit, "bugsieve fix")
         )
         if not result.applied:
             self._session.warn(

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
+from bugsieve.api.results import Proposal, Stage
 from bugsieve.lsp.answers import label
 from bugsieve.lsp.documents import Documents
 from bugsieve.lsp.session import Session
-from bugsieve.repair.outcomes import Fix, Stage, Verdict
 
 _SHOWN_DROPPED = 2
 _CODE = re.compile(r"((?<!`)`[^`]+`(?!`))")
@@ -21,7 +21,7 @@ def markdown(text: str) -> str:
     return "".join(part if n % 2 else _PUNCTUATION.sub(r"\\\g<0>", part) for n, part in enumerate(parts))
 
 
-def _lines(fixes: list[Fix], trace: list[Stage]) -> Iterator[str]:
+def _lines(fixes: list[Proposal], trace: list[Stage]) -> Iterator[str]:
     yield "**bugsieve**\n"
     for fix in fixes:
         basis = "" if fix.rule and not fix.is_tested else f", {markdown(fix.basis)}"
@@ -44,16 +44,18 @@ class Hovers:
     async def _hover(self, params: types.HoverParams) -> types.Hover | None:
         if not (now := await self._documents.current(params.text_document.uri)):
             return None
-        document, analysis = now
-        offset = analysis.positions.offset(params.position)
-        method, found = analysis.source.method_at(offset), list(analysis.findings_in(offset, offset))
-        if method and document.asked and analysis.keys[method] == next(reversed(document.asked)):
-            outcome = document.asked[analysis.keys[method]]
-            accepted = [fix for fix in outcome.fixes if fix.verdict == Verdict.ACCEPTED]
-            lines, where = _lines(accepted or outcome.fixes[:1], outcome.trace), None
-        elif found:
-            lines = _lines([fix for _, fix in found], analysis.findings[found[0][0]].trace)
-            where = analysis.diagnostic(*found[0]).range
+        offset = now.positions.offset(params.position)
+        method = now.document.method_at(offset) if now.file.asked else None
+        if method and method.key == next(reversed(now.file.asked)):
+            result = now.file.asked[method.key]
+            accepted = [fix for fix in result.fixes if fix.is_accepted]
+            lines, where = list(_lines(accepted or result.fixes[:1], result.trace)), None
+        elif found := await self._documents.findings_in(now, offset, offset):
+            lines = list(_lines([one.fix for _, one in found if one.fix], found[0][0].trace))
+            lines[1:1] = (
+                f"{markdown(one.reason)} No fix is safe to offer.\n" for _, one in found if not one.fix
+            )
+            where = now.positions.range(*found[0][1].span)
         else:
             return None
         return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, "\n".join(lines)), where)

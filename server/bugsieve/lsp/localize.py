@@ -1,60 +1,59 @@
 """The request that ranks a folder's files for a report."""
 
-import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any, Literal
 
 import msgspec
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from bugsieve.cancelling import Progress
-from bugsieve.errors import InputError
-from bugsieve.localize.index.indexer import Index
-from bugsieve.localize.report import parse_report
-from bugsieve.localize.suspects import Ranking, shipped_ranker
+from bugsieve.api.localize import Localization, Localizer, LocalizeRequest
 from bugsieve.lsp.documents import Documents
 from bugsieve.lsp.progress import Token, own_token, with_progress
-from bugsieve.lsp.session import Session, path_of
+from bugsieve.lsp.session import Count, Session
 from bugsieve.lsp.work import Worker, in_background
-from bugsieve.workspace.settings import project_root
 
 LOCALIZE, LOCALIZE_COMMAND = "bugsieve/localize", "bugsieve.server.localize"
 
 
-class Question(msgspec.Struct, rename="camel"):
+class LocalizeParams(msgspec.Struct, rename="camel"):
     report: str
     folder: str | None = None
     """A URI. Without one, the workspace's first folder."""
-    top: Annotated[int, msgspec.Meta(ge=1)] = 10
+    top: Count = 10
+    at: str | None = None
+    ranker: Literal["default", "semirfl"] | None = None
     work_done_token: Token = None
     offer: bool = False
-    """Whether to list the suspects in a message, and open the chosen one."""
+    """True to list the suspects in a message, and open the chosen one."""
 
 
-class Localizer:
+class Localizations:
     def __init__(self, session: Session, documents: Documents) -> None:
         self._session, self._documents = session, documents
-        self._worker = Worker("localization")
-        self._indexes: dict[Path, Index] = {}
-        session.answer(LOCALIZE, Question, self._localize)
-        session.answer(LOCALIZE_COMMAND, Question, self._localize, command=True)
+        self._worker, self._localizer = Worker("localization"), Localizer(watch=True)
+        session.answer(LOCALIZE, LocalizeParams, self._answer)
+        session.answer(LOCALIZE_COMMAND, LocalizeParams, self._answer, command=True)
 
-    def _folder(self, uri: str | None) -> Path:
-        workspace = self._session.workspace
-        uri = uri or next((folder.uri for folder in workspace.folders.values()), workspace.root_uri)
-        if not uri or not (folder := path_of(uri)):
-            raise InputError("open a folder on this machine first")
-        return folder
+    async def localize(self, params: LocalizeParams, token: Token) -> Localization:
+        folder = self._session.folder(params.folder)
+        request = LocalizeRequest(params.report, folder, params.top, params.at, params.ranker)
+        work = partial(self._localizer.localize, request, self._documents.workspace())
+        try:
+            return await with_progress(self._session, self._worker, token, "Localizing", work)
+        finally:
+            self._worker.later(self._localizer.save)
 
-    async def _localize(self, question: Question) -> dict[str, Any]:
-        buffers = {uri: document.data for uri, document in self._documents.open.items()}
-        work = partial(self._rank, question, self._folder(question.folder), buffers)
-        token = question.work_done_token or (await own_token(self._session) if question.offer else None)
-        answer = await with_progress(self._session, self._worker, token, "Localizing", work)
-        if question.offer:
+    async def _answer(self, params: LocalizeParams) -> dict[str, Any]:
+        token = params.work_done_token or (await own_token(self._session) if params.offer else None)
+        localization, folder = await self.localize(params, token), self._session.folder(params.folder)
+        answer, real = localization.to_json(), folder.resolve()
+        for file in answer["files"]:  # as the editor spells it, if the folder is a link
+            path = localization.root / file["path"]
+            file["uri"] = (folder / path.relative_to(real) if path.is_relative_to(real) else path).as_uri()
+        if params.offer:
             in_background(self._offer(answer["files"]))
         return answer
 
@@ -68,30 +67,3 @@ class Localizer:
             shown = types.ShowDocumentParams(files[number]["uri"], take_focus=True, selection=place)
             with suppress(JsonRpcException):
                 await self._session.window_show_document_async(shown)
-
-    def _rank(
-        self, question: Question, folder: Path, buffers: dict[str, bytes], progress: Progress
-    ) -> dict[str, Any]:
-        report, ranker = (
-            parse_report(question.report),
-            shipped_ranker(self._session.settings(project_root(folder)).ranker),
-        )
-        if folder not in self._indexes:
-            self._indexes[folder] = Index(folder, use_git=self._session.options.trusted, watch=True)
-        index = self._indexes[folder]
-        index.progress = progress
-        self._worker.later(index.save)
-        paths = {path.resolve(): data for uri, data in buffers.items() if (path := path_of(uri))}
-        unsaved = {
-            p.relative_to(index.root).as_posix(): data
-            for p, data in paths.items()
-            if p.is_relative_to(index.root)
-        }
-        answer: dict[str, Any] = msgspec.to_builtins(
-            Ranking(index.now(unsaved), report, ranker).suspects(question.top, time.time())
-        )
-        real = folder.resolve()
-        for file in answer["files"]:  # as the editor spells it, if the folder is a link
-            path = index.root / file["path"]
-            file["uri"] = (folder / path.relative_to(real) if path.is_relative_to(real) else path).as_uri()
-        return answer

@@ -1,11 +1,13 @@
 """The one converter between byte offsets and the client's positions."""
 
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+
 from lsprotocol import types
 
-from bugsieve.java.source import Source
-from bugsieve.workspace.decoding import to_text
-
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+_NEWLINE = re.compile(rb"\r\n?|\n")
 
 
 def to_bytes(text: str) -> bytes:
@@ -17,33 +19,26 @@ def from_bytes(data: bytes) -> str:
     return data.decode("utf-8", "surrogatepass")
 
 
-def as_opened(data: bytes) -> bytes:
-    """A saved file, as an editor will send it."""
-    return to_bytes(to_text(data))
-
-
 class Positions:
-    def __init__(self, source: Source, encoding: str) -> None:
-        self._source = source
-        self._codec, self._width = _UNITS[encoding]
-
-    def _units(self, text: str) -> int:
-        return len(text.encode(self._codec, "surrogatepass")) // self._width
+    def __init__(self, data: bytes, encoding: str, line_starts: Sequence[int] = ()) -> None:
+        self._data, (self._codec, self._width) = data, _UNITS[encoding]
+        self._starts = line_starts or [0, *(match.end() for match in _NEWLINE.finditer(data))]
 
     def position(self, offset: int) -> types.Position:
-        line = self._source.line_of(offset) - 1
-        return types.Position(
-            line, self._units(from_bytes(self._source.data[self._source.line_starts[line] : offset]))
-        )
+        line = bisect_right(self._starts, offset) - 1
+        before = from_bytes(self._data[self._starts[line] : offset])
+        return types.Position(line, len(before.encode(self._codec, "surrogatepass")) // self._width)
 
     def range(self, start: int, end: int) -> types.Range:
         return types.Range(self.position(start), self.position(end))
 
+    def line_span(self, line: int) -> tuple[int, int]:
+        """Returns the offsets of a line without its ending. A line past the file's end is empty."""
+        start, end = [*self._starts[line : line + 2], len(self._data), len(self._data)][:2]
+        return start, start + len(self._data[start:end].rstrip(b"\r\n"))
+
     def offset(self, position: types.Position) -> int:
         """A position past the end of its line, or of the file, means that end."""
-        data, starts = self._source.data, self._source.line_starts
-        if position.line >= len(starts):
-            return len(data)
-        start, end = [*starts[position.line : position.line + 2], len(data)][:2]
-        units = from_bytes(data[start:end].rstrip(b"\r\n")).encode(self._codec, "surrogatepass")
+        start, end = self.line_span(position.line)
+        units = from_bytes(self._data[start:end]).encode(self._codec, "surrogatepass")
         return start + len(units[: position.character * self._width].decode(self._codec, "ignore").encode())

@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from lsprotocol import types
 
-from bugsieve.cancelling import Progress
+from bugsieve.api import Progress
 from bugsieve.lsp.session import Session
 from bugsieve.lsp.work import Job, Worker
 
@@ -18,7 +18,7 @@ _PAUSE = 0.1
 
 
 async def own_token(session: Session) -> Token:
-    """For a command, which brings none."""
+    """Returns a new progress token for a command, which brings none."""
     window = session.client_capabilities.window
     if not (window and window.work_done_progress):
         return None

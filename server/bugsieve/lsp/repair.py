@@ -1,125 +1,114 @@
-"""The requests that search for a fix which passes the user's tests."""
+"""The requests that search for a patch which passes the user's tests."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
-from bugsieve.cancelling import Progress
-from bugsieve.errors import InputError
-from bugsieve.execution.subjects import tests_of
-from bugsieve.execution.suite import whole_file
-from bugsieve.java.edits import TextEdit, apply
-from bugsieve.java.projects import build_root, test_name
-from bugsieve.java.source import Source
-from bugsieve.lsp.analysis import Analysis
-from bugsieve.lsp.answers import Answer, Position, Suggestion, offer, suggestion
+from bugsieve.api import ConfinementError, InputError
+from bugsieve.api.repair import RepairRequest, repair, test_classes
+from bugsieve.api.results import RepairResult
+from bugsieve.lsp.answers import Answer, Position, offer, row
 from bugsieve.lsp.documents import Documents
 from bugsieve.lsp.edits import Applier
-from bugsieve.lsp.positions import Positions, as_opened
+from bugsieve.lsp.localize import Localizations, LocalizeParams
 from bugsieve.lsp.progress import Token, own_token, with_progress
-from bugsieve.lsp.session import Session, path_of
+from bugsieve.lsp.session import Count, Session, path_of
 from bugsieve.lsp.work import Worker, in_background
-from bugsieve.repair.outcomes import Fix
-from bugsieve.repair.search import Found, Searched
-from bugsieve.repair.session import Tests, find_fix
 
 REPAIR, REPAIR_COMMAND, TESTS = "bugsieve/repair", "bugsieve.server.repair", "bugsieve/tests"
-_WANTED, _OTHER_METHOD = 5, 0.1
+_STOP, _GO_ON = "Stop", "Run random edits of my code with my full rights"
 
 
-class Subject(msgspec.Struct):
+class TestsParams(msgspec.Struct):
     uri: str
 
 
-class Question(Subject, rename="camel"):
+class RepairParams(msgspec.Struct, rename="camel"):
+    uri: str | None = None
     position: Position | None = None
     """With no tests named, it is in the test to mend. Otherwise it marks the likeliest method."""
+    report: str = ""
+    folder: str | None = None
     junit: list[str] = []
     command: str = ""
+    classpath: str = ""
+    budget: Annotated[float, msgspec.Meta(gt=0, le=86_400)] | None = None
+    unconfined: bool = False
+    top: Count = 5
     work_done_token: Token = None
 
 
-def _recoded(fix: Fix, method: str) -> Fix:
-    """From a file with one byte for each character, to the method as the editor shows it."""
-    edits = [
-        TextEdit(len(method[:start].encode()), len(method[:end].encode()), as_opened(new))
-        for start, end, new in fix.edits
-    ]
-    return replace(fix, fixed=apply(method.encode(), edits), edits=edits)
+def _saved_file(uri: str) -> Path:
+    if not (path := path_of(uri)) or not path.is_file():
+        raise InputError("save the file first")
+    return path.resolve()
 
 
 class Repairs:
-    def __init__(self, session: Session, documents: Documents, applier: Applier) -> None:
+    def __init__(
+        self, session: Session, documents: Documents, applier: Applier, localizations: Localizations
+    ) -> None:
         self._session, self._documents, self._applier = session, documents, applier
-        self._worker = Worker("tests")
-        session.answer(TESTS, Subject, self._tests)
-        session.answer(REPAIR, Question, self._repair)
-        session.answer(REPAIR_COMMAND, Question, self._repair_and_offer, command=True)
+        self._localizations, self._worker = localizations, Worker("tests")
+        session.answer(TESTS, TestsParams, self._tests)
+        session.answer(REPAIR, RepairParams, self._repair)
+        session.answer(REPAIR_COMMAND, RepairParams, self._repair_and_offer, command=True)
 
-    def _path(self, uri: str) -> Path:
-        if not self._session.options.trusted:
-            raise InputError("tests do not run in an untrusted workspace")
-        if not (path := path_of(uri)) or not path.is_file():
-            raise InputError("save the file first")
-        return path.resolve()
+    async def _tests(self, params: TestsParams) -> list[str]:
+        path, workspace = _saved_file(params.uri), self._documents.workspace()
+        return await self._worker.run(lambda _: test_classes(path, workspace))
 
-    async def _tests(self, subject: Subject) -> list[str]:
-        path = self._path(subject.uri)
-        return await self._worker.run(lambda _: tests_of(path, build_root(path)))
-
-    async def _repair(self, question: Question) -> Answer:
-        path, user = self._path(question.uri), self._session.user_settings()
-        analysis = (await self._documents.needed(question.uri))[1]
-        method = analysis.method_under(question.position.checked()) if question.position else None
-        junit, targets = question.junit, [whole_file(path, analysis.source, _OTHER_METHOD if method else 1)]
-        if not (junit or question.command):
-            if not (method and (name := test_name(path, method))):
-                raise InputError("the cursor is not in a JUnit test")
-            junit, targets = [name], []
-        elif method in targets[0].methods:
-            targets[0].methods[method] = 1
-        root, uris = (
-            build_root(path),
-            {p.resolve(): uri for uri in self._documents.open if (p := path_of(uri))},
+    async def _request(self, params: RepairParams) -> RepairRequest:
+        file = _saved_file(params.uri) if params.uri else None
+        asked = LocalizeParams(params.report, params.folder)
+        return RepairRequest(
+            folder=None if file else self._session.folder(params.folder),
+            file=file,
+            line=params.position.checked().line + 1 if params.position else None,
+            localization=await self._localizations.localize(asked, None) if params.report else None,
+            command=params.command,
+            junit=tuple(params.junit),
+            classpath=params.classpath,
+            budget=params.budget,
+            unconfined=params.unconfined,
+            top=params.top,
         )
-        unsaved = {one: self._documents.open[uri].data for one, uri in uris.items()}
-        tests = Tests(root, root, user.budget, question.command, tuple(junit), user.classpath, unsaved)
 
-        def work(progress: Progress) -> tuple[Searched, list[Suggestion]]:
-            searched = find_fix(
-                tests, targets, analysis.repairer.build_cascade(user, None), _WANTED, progress, not targets
+    def _answer(self, name: str, result: RepairResult, top: int) -> Answer:
+        origins: dict[str, str] = {}
+        for method in (one for one in result.methods if one.fixes):
+            origins |= {fix.id: f"{method.path.stem}.{method.name}" for fix in method.fixes}
+            for file in (one for one in self._documents.open.values() if one.path == method.path):
+                file.remember(method)
+        for note in result.notes:
+            self._session.warn_once(note)
+        fixes = [row(fix, origins[fix.id], self._applier, None) for fix in result.patches[:top]]
+        return Answer(name, fixes, next((method.trace for method in result.methods), []), result.summary)
+
+    async def _repair(self, params: RepairParams) -> Answer:
+        request = await self._request(params)
+        now = await self._documents.current(params.uri or "")
+        method = now.method_under(params.position.checked()) if now and params.position else None
+        name = method.name if method else request.file.name if request.file else "the failing tests"
+        work = partial(repair, request, self._documents.workspace())
+        try:
+            result = await with_progress(
+                self._session, self._worker, params.work_done_token, "Finding a fix", work
             )
-            fixes = [fix for found in searched.found for fix in self._suggestions(found, uris, analysis)]
-            return searched, fixes[:_WANTED]
+        except ConfinementError as error:
+            return Answer(name, summary=str(error), confinement=str(error))
+        return self._answer(name, result, params.top)
 
-        searched, fixes = await with_progress(
-            self._session, self._worker, question.work_done_token, "Finding a fix", work
-        )
-        for target, fixed, outcome in searched.found:
-            document = self._documents.open.get(uris.get(target.path, ""))
-            if outcome.fixes and document and document.data == target.source.data:
-                document.remember(replace(analysis, source=target.source).keys[fixed], outcome)
-        trace = next((found.outcome.trace for found in searched.found), [])
-        return Answer(method.name if method else path.name, fixes, trace, searched.summary)
-
-    def _suggestions(self, found: Found, uris: dict[Path, str], asked: Analysis) -> Iterator[Suggestion]:
-        """A file that is not open is taken as the editor will read it."""
-        target, method, outcome = found
-        if not outcome.fixes:
-            return
-        source = target.source if target.path in uris else Source(as_opened(target.source.data))
-        shown = source.methods[target.source.methods.index(method)]
-        positions = Positions(source, self._session.workspace.position_encoding or "utf-16")
-        analysis = Analysis(uris.get(target.path, target.path.as_uri()), source, positions, asked.repairer)
-        for fix in outcome.fixes:
-            if shown.data != method.data:
-                fix = _recoded(fix, shown.data.decode())
-            yield suggestion(analysis, shown, fix, f"{target.path.stem}.{method.name}")
-
-    async def _repair_and_offer(self, question: Question) -> Answer:
-        question.work_done_token = question.work_done_token or await own_token(self._session)
-        answer = await self._repair(question)
-        in_background(offer(self._session, self._applier, answer))
+    async def _repair_and_offer(self, params: RepairParams) -> Answer:
+        """For editors without our extension, which are asked and offered everything in messages."""
+        params.work_done_token = params.work_done_token or await own_token(self._session)
+        answer = await self._repair(params)
+        if not answer.confinement:
+            in_background(offer(self._session, self._applier, answer))
+        elif await self._session.choose(f"bugsieve: {answer.confinement}", [_STOP, _GO_ON], "") == 1:
+            return await self._repair_and_offer(
+                msgspec.structs.replace(params, unconfined=True, work_done_token=None)
+            )
         return answer

@@ -12,21 +12,22 @@ from bugsieve.lsp.actions import Actions
 from bugsieve.lsp.documents import Documents
 from bugsieve.lsp.edits import Applier
 from bugsieve.lsp.hover import Hovers
-from bugsieve.lsp.localize import Localizer
+from bugsieve.lsp.localize import Localizations
+from bugsieve.lsp.project import ProjectRequests
 from bugsieve.lsp.repair import Repairs
 from bugsieve.lsp.session import Options, Session
-from bugsieve.lsp.suggest import Suggester
+from bugsieve.lsp.suggest import Suggestions
 
 
 def _assemble() -> Session:
     session = Session()
     documents = Documents(session)
     applier = Applier(session, documents)
-    Suggester(session, documents, applier)
-    Repairs(session, documents, applier)
-    Actions(session, documents)
+    Suggestions(session, documents, applier)
+    Repairs(session, documents, applier, Localizations(session, documents))
+    Actions(session, documents, applier)
     Hovers(session, documents)
-    Localizer(session, documents)
+    ProjectRequests(session, documents)
 
     def initialize(params: types.InitializeParams) -> None:
         session.options = msgspec.convert(params.initialization_options or {}, Options)
@@ -42,14 +43,14 @@ def _assemble() -> Session:
     return session
 
 
-def _is_news(record: logging.LogRecord) -> bool:
+def _is_worth_logging(record: logging.LogRecord) -> bool:
     """An error that the client got as its answer is not."""
     return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
 
 
 def serve() -> None:
     logging.basicConfig(level=logging.ERROR)  # below that pygls logs the user's code
-    logging.getLogger().handlers[0].addFilter(_is_news)
+    logging.getLogger().handlers[0].addFilter(_is_worth_logging)
     # The protocol keeps the real streams. A stray print, or a child process, cannot touch them.
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from lsprotocol import types
@@ -14,9 +14,9 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol
 from pygls.uris import to_fs_path
 
-from bugsieve.errors import InputError
-from bugsieve.workspace.settings import Settings, UserSettings, read_settings, read_user_settings
+from bugsieve.api import InputError
 
+Count = Annotated[int, msgspec.Meta(ge=1)]
 _Params = TypeVar("_Params")
 _Handler = Callable[[_Params], Awaitable[object]]
 
@@ -60,14 +60,12 @@ class Session(LanguageServer):
         self.options = Options()
         self._warned: set[str] = set()
 
-    def settings(self, root: Path | None) -> Settings:
-        return read_settings(root, self.options.settings)
-
-    def user_settings(self) -> UserSettings:
-        """In an untrusted workspace not even the compiler runs."""
-        return read_user_settings(
-            self.options.settings | ({} if self.options.trusted else {"compile": False})
-        )
+    def folder(self, uri: str | None) -> Path:
+        """Returns the folder of a URI, or else the workspace's first."""
+        uri = uri or next((folder.uri for folder in self.workspace.folders.values()), self.workspace.root_uri)
+        if not uri or not (folder := path_of(uri)):
+            raise InputError("open a folder on this machine first")
+        return folder
 
     def warn(self, text: str) -> None:
         self.window_show_message(
@@ -82,7 +80,7 @@ class Session(LanguageServer):
     async def choose(
         self, text: str, titles: Sequence[str], instead: str, default: int | None = None
     ) -> int | None:
-        """The number of the one that the user picks in a message.
+        """Returns the number of the one that the user picks in a message.
 
         An editor that cannot ask, such as Helix, is told `instead`, and the answer is `default`.
         """
@@ -100,7 +98,7 @@ class Session(LanguageServer):
         return items.index(chosen) if chosen in items else None
 
     def report_server_error(self, error: Exception, source: Any) -> None:
-        """To the log alone: nobody is helped by a pop-up."""
+        """Errors go to the log alone: nobody is helped by a pop-up."""
         if not isinstance(error, JsonRpcException):
             logging.error("%s", error)
 

@@ -6,8 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 from typing import Any, TypeVar
 
-from bugsieve.cancelling import stopped_by
-from bugsieve.errors import CancelledError
+from bugsieve.api import CancelledError, stopped_by
 
 _Result = TypeVar("_Result")
 _running: set[asyncio.Task[Any]] = set()

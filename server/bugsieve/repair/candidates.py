@@ -1,22 +1,19 @@
-"""What a learner is, and what it proposes."""
+"""What a learner proposes, and how the line that the user suspects weighs on it."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from bugsieve.java.diff import Hunk
 from bugsieve.java.source import Method
+from bugsieve.workspace.patches import Patch
 
 OFF_HINT = 1 / 32
 """The weight of a candidate that does not start on the hinted line."""
-PATTERN, MUTATE, LM, ENDPOINT = "pattern", "mutate", "lm", "endpoint"
-"""The learners that are not networks."""
-SHIPPED = ("edit", "st", "at", "sr")
-"""The networks that come with bugsieve."""
 
 
 class Candidate(NamedTuple):
     hunks: Sequence[Hunk]
-    """None of them means: leave the method alone."""
+    """The edits of the method's tokens. Without any edit, the candidate says that the method is right."""
     score: float
     """The learner's probability."""
     rule: str = ""
@@ -26,25 +23,8 @@ class Candidate(NamedTuple):
     """The bytes of the file that are wrong, if they are more than those that change."""
     margin: float = 0.0
     """By how many nats a language model finds the code likelier with it."""
-
-
-class Learner(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    def propose(self, method: Method, hint: range | None) -> list[Candidate]:
-        """Best first. `hint` holds the places of the tokens where the user suspects the bug."""
-
-
-class PrecomputedLearner(NamedTuple):
-    """Stands for a learner whose candidates are already known."""
-
-    name: str
-    candidates: list[Candidate]
-    seconds: float = 0.0
-
-    def propose(self, method: Method, hint: range | None) -> list[Candidate]:
-        return self.candidates
+    elsewhere: Patch = ()
+    """What it changes outside the method, in any file: other methods, new members or imports."""
 
 
 def hint_weight(hunks: Sequence[Hunk], hint: range | None) -> float:
@@ -60,7 +40,7 @@ def best_first(candidates: Iterable[Candidate], hint: range | None) -> list[Cand
 
 
 def hint_of(method: Method, line: int | None) -> range | None:
-    """The tokens of a line of the body, and the place after them."""
+    """Returns the tokens of a line of the body, and the place after them."""
     line_of = method.source.line_of
     if line is None or line <= line_of(method.body.start_byte):
         return None

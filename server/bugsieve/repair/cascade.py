@@ -1,125 +1,132 @@
-"""Fix-Filter-Fix: each learner in turn gets the original method, until enough fixes pass the filters."""
+"""The cascade without tests: the learners' candidates for one method, filtered by confidence and compiler."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice, takewhile
-from time import perf_counter
+from itertools import islice
 
 from bugsieve.errors import InputError
-from bugsieve.java.diff import patch
-from bugsieve.java.source import Method
-from bugsieve.repair.candidates import ENDPOINT, LM, MUTATE, PATTERN, SHIPPED, Learner, hint_of, hint_weight
+from bugsieve.repair.candidates import hint_weight
+from bugsieve.repair.learner import Context, Learner, Need
 from bugsieve.repair.outcomes import Outcome, Stage, Verdict, percent
-from bugsieve.repair.pool import Entry, Pool, Rater
+from bugsieve.repair.pool import Entry, Rater
+from bugsieve.repair.scheduler import CandidateQueue, Consultation, schedule
 
 THRESHOLD = 0.5
 """The least confidence of an accepted fix."""
 _EXPLAINED = 10
 """A stage's verdict is about so many of its best candidates."""
 
-Compiler = Callable[[Method, Sequence[bytes]], list[str]]
-"""For each new text of a method: the error that it brings in, or nothing."""
+Compiler = Callable[[Sequence[Entry]], list[str]]
+"""Gives for each candidate of one method the error that it brings in, or an empty string."""
 
 
-def _is_vouched_for(entry: Entry) -> bool:
-    """No calibration knows the user's LLM or a team's learner, so what they are sure of leads the guesses."""
-    own = (score for name, score in entry.scores.items() if name not in (*SHIPPED, MUTATE, LM))
-    return any(score >= THRESHOLD for score in own)
-
-
-class Cascade:
-    """Without `confidence` only the paper's filter is on, and a learner's answer is its best candidate."""
+class ConfidenceFilter:
+    """`protection` says why no fix of this method may be written unasked, if that is so."""
 
     def __init__(
-        self, learners: Sequence[Learner], confidence: Rater | None, compiler: Compiler | None = None
+        self, queue: CandidateQueue, wanted: int, compiler: Compiler | None, protection: str = ""
     ) -> None:
-        self.learners, self.confidence, self._compiler = learners, confidence, compiler
-
-    def run(self, method: Method, wanted: int, line: int | None = None) -> Outcome:
-        return [Outcome(), *self.stages(method, wanted, line)][-1]
-
-    def stages(self, method: Method, wanted: int, line: int | None = None) -> Iterator[Outcome]:
-        """The outcome so far, after each stage. `line` is where the user suspects the bug."""
-        if method.broken:
-            raise InputError(f"{method.name} on line {method.line} cannot be parsed")
-        hint, pool = hint_of(method, line), Pool(method, validate=self.confidence is not None)
-        trace: list[Stage] = []
-        best: list[Entry] = []
-        for learner, following in zip(self.learners, [*self.learners[1:], None], strict=False):
-            if learner.name == ENDPOINT and any(map(self._accepts, best)):
-                return
-            started = perf_counter()
-            entries, error = self.consult(learner, pool, hint)
-            best = self._best(pool, hint, wanted)
-            # The quick stages share one run of the compiler, which takes longer than any of them.
-            is_pause = (
-                following is None or following.name in (LM, ENDPOINT) or learner.name in (PATTERN, MUTATE)
-            )
-            while (is_pause or self._are_enough(best, wanted)) and self._compile(pool, hint, best):
-                best = self._best(pool, hint, wanted)
-            trace = [*trace, self._stage(learner.name, entries, error, (perf_counter() - started) * 1000)]
-            verdicts = (Verdict.ACCEPTED if self._accepts(entry) else Verdict.UNSURE for entry in best)
-            yield Outcome(list(map(Entry.fix, best, verdicts)), trace)
-            if self._are_enough(best, wanted):
-                return
-
-    def consult(self, learner: Learner, pool: Pool, hint: range | None) -> tuple[list[Entry], str]:
-        """What it adds to the pool, or why it could not run."""
-        method = pool.method
-        try:
-            candidates = learner.propose(method, hint)
-            if self.confidence is None:
-                candidates = list(
-                    takewhile(lambda c: patch(method.words, c.hunks) != method.words, candidates)
-                )
-            entries = pool.add(learner.name, candidates)
-            pool.rate(self.confidence)
-        except (InputError, RecursionError) as error:
-            return [], str(error)
-        return entries, ""
+        self._queue, self._wanted, self._compiler, self._protection = queue, wanted, compiler, protection
+        self._waiting = [queue]
 
     def _accepts(self, entry: Entry) -> bool:
-        return self.confidence is None or entry.confidence >= THRESHOLD
+        return entry.confidence >= THRESHOLD and not self._protection
 
-    def _are_enough(self, best: list[Entry], wanted: int) -> bool:
-        return sum(map(self._accepts, best)) >= wanted
+    def _is_vouched_for(self, entry: Entry) -> bool:
+        learners = self._queue.pool.learners
+        return any(
+            s >= THRESHOLD and not learners[name].traits.is_calibrated for name, s in entry.scores.items()
+        )
 
-    def _best(self, pool: Pool, hint: range | None, count: int) -> list[Entry]:
+    def _best(self, count: int) -> list[Entry]:
+        hint = self._queue.context.hint
         ranked = sorted(
-            pool.entries,
+            self._queue.pool.entries,
             key=lambda one: (
-                not self._accepts(one),
-                not _is_vouched_for(one),
+                one.confidence < THRESHOLD,
+                not self._is_vouched_for(one),
                 -one.confidence * hint_weight(one.candidate.hunks, hint),
             ),
         )
         return list(islice((entry for entry in ranked if not entry.flaw), count))
 
-    def _compile(self, pool: Pool, hint: range | None, best: list[Entry]) -> bool:
-        """Whether there was anything to do. It takes the runners-up along, since they cost little more."""
-        if self._compiler is None or all(entry.is_compiled for entry in best):
-            return False
-        entries = [entry for entry in self._best(pool, hint, 4 * len(best) + 8) if not entry.is_compiled]
-        for entry, error in zip(
-            entries, self._compiler(pool.method, [e.fixed for e in entries]), strict=True
-        ):
-            entry.is_compiled, entry.flaw = True, error and f"it does not compile: {error}"
-        return True
+    def _needs_compiling(self) -> bool:
+        return bool(self._compiler) and not all(entry.is_compiled for entry in self._best(self._wanted))
 
-    def _stage(self, name: str, entries: list[Entry], error: str, ms: float) -> Stage:
-        if error:
-            return Stage(name, Verdict.UNCHANGED, f"did not run: {error}", ms, error=error)
-        entries = entries if name == PATTERN else sorted(entries, key=lambda e: -e.confidence)[:_EXPLAINED]
+    def admits(self, learner: Learner) -> bool:
+        if Need.NO_FIX_YET in learner.traits.needs and any(map(self._accepts, self._best(1))):
+            return False
+        return Need.TESTS not in learner.traits.needs
+
+    def joins_at(self, learner: Learner) -> float | None:
+        return None
+
+    def new_queues(self) -> list[CandidateQueue]:
+        queues, self._waiting = self._waiting, []
+        return queues
+
+    def priority(self, queue: CandidateQueue) -> float:
+        """The learners of a stage share one run of the compiler, which takes longer than any of them."""
+        return float(bool(queue.pending) or self._needs_compiling())
+
+    def judge(self, queue: CandidateQueue) -> None:
+        """It compiles the runners-up too, since they cost little more."""
+        assert self._compiler
+        entries = [entry for entry in self._best(4 * self._wanted + 8) if not entry.is_compiled]
+        for entry, error in zip(entries, self._compiler(entries), strict=True):
+            entry.is_compiled, entry.flaw = True, error and f"it does not compile: {error}"
+
+    def is_satisfied(self) -> bool:
+        while (
+            sum(self._accepts(entry) and not entry.flaw for entry in self._queue.pool.entries) >= self._wanted
+        ):
+            if not self._needs_compiling():
+                return True
+            self.judge(self._queue)
+        return False
+
+    def _stage(self, name: str, record: Consultation) -> Stage:
+        entries = sorted(record.entries, key=lambda entry: -entry.confidence)[:_EXPLAINED]
         dropped = [(entry.title, entry.flaw) for entry in entries if entry.flaw]
-        best = max((entry for entry in entries if not entry.flaw), key=lambda e: e.confidence, default=None)
-        if best and self._accepts(best) and best.learner != name:
-            verdict, reason = Verdict.ACCEPTED, f"proposes the same fix as {best.learner}"
-        elif best and self._accepts(best):
-            verdict, reason = Verdict.ACCEPTED, best.candidate.reason or f"{percent(best.confidence)} sure"
-        elif best:
-            verdict = Verdict.UNSURE
+        if (best := next((entry for entry in entries if not entry.flaw), None)) is None:
+            return (
+                Stage(name, Verdict.INVALID, dropped[0][1], record.ms, dropped)
+                if dropped
+                else record.idle_stage(name)
+            )
+        if best.confidence < THRESHOLD:
             reason = f"its best is {percent(best.confidence)} sure, and {percent(THRESHOLD)} is needed"
-        elif dropped:
-            verdict, reason = Verdict.INVALID, dropped[0][1]
+        elif self._protection or best.learner != name:
+            reason = self._protection or f"proposes the same fix as {best.learner}"
         else:
-            verdict, reason = Verdict.UNCHANGED, "found nothing to change"
-        return Stage(name, verdict, reason, ms, dropped)
+            reason = best.candidate.reason or f"{percent(best.confidence)} sure"
+        return Stage(name, self._verdict(best), reason, record.ms, dropped)
+
+    def _verdict(self, entry: Entry) -> Verdict:
+        return Verdict.ACCEPTED if self._accepts(entry) else Verdict.UNSURE
+
+    def outcome(self) -> Outcome:
+        fixes = [self._queue.pool.fix(entry, self._verdict(entry)) for entry in self._best(self._wanted)]
+        return Outcome(fixes, [self._stage(*pair) for pair in self._queue.consulted.items()])
+
+
+class Cascade:
+    def __init__(self, learners: Sequence[Learner], rater: Rater, compiler: Compiler | None = None) -> None:
+        self._learners, self._rater, self._compiler = learners, rater, compiler
+
+    def _start(self, context: Context, wanted: int, protection: str) -> ConfidenceFilter:
+        if (method := context.method).broken:
+            raise InputError(f"{method.name} on line {method.line} cannot be parsed")
+        return ConfidenceFilter(CandidateQueue(context, self._rater), wanted, self._compiler, protection)
+
+    def run(self, context: Context, wanted: int, protection: str = "") -> Outcome:
+        judge = self._start(context, wanted, protection)
+        for _ in schedule(self._learners, judge):
+            pass
+        return judge.outcome()
+
+    def stages(self, context: Context, wanted: int, protection: str = "") -> Iterator[Outcome]:
+        """Yields the outcome so far, after each learner."""
+        judge = self._start(context, wanted, protection)
+        for _ in islice(schedule(self._learners, judge), 1, None):
+            yield judge.outcome()
+        yield judge.outcome()

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from bugsieve.java.edits import TextEdit
-from bugsieve.repair.candidates import ENDPOINT
+from bugsieve.workspace.edits import TextEdit
+from bugsieve.workspace.patches import Patch
 
 
 def percent(share: float) -> str:
@@ -30,23 +30,16 @@ class Fix:
     verdict: Verdict
     confidence: float
     reason: str
+    basis: str
+    """What it rests on, in a few words: its rule, its confidence or the tests that it passes."""
     rule: str
     edits: list[TextEdit]
     span: tuple[int, int]
     """The code that is wrong."""
     fixed: bytes
     """The method's new text."""
+    elsewhere: Patch = ()
     is_tested: bool = False
-    """The reason then says how many tests it passes."""
-
-    @property
-    def basis(self) -> str:
-        """In a few words."""
-        if self.is_tested:
-            return self.reason
-        return self.rule or (
-            "from your LLM" if self.learner == ENDPOINT else f"{percent(self.confidence)} sure"
-        )
 
 
 @dataclass(frozen=True)

@@ -8,20 +8,23 @@ import numpy as np
 
 from bugsieve.arrays import Floats
 from bugsieve.java.diff import patch
-from bugsieve.java.edits import TextEdit, apply, text_edits
+from bugsieve.java.edits import text_edits
 from bugsieve.java.source import Method
-from bugsieve.repair.candidates import ENDPOINT, LM, MUTATE, Candidate
+from bugsieve.repair.candidates import Candidate
 from bugsieve.repair.filters.confidence import Support, inputs_of
 from bugsieve.repair.filters.validity import Validity
-from bugsieve.repair.outcomes import Fix, Verdict
+from bugsieve.repair.learner import Learner, Role
+from bugsieve.repair.outcomes import Fix, Verdict, percent
 from bugsieve.repair.titles import title
+from bugsieve.workspace.edits import TextEdit, apply
 
 Rater = Callable[[Floats], Floats]
+"""Gives the confidence of each row of inputs."""
 
 
 @dataclass(eq=False)
 class Entry:
-    """Its text and its flaw are worked out only if it gets far enough to need them."""
+    """One distinct candidate. Its text and its flaw are worked out only when they are needed."""
 
     method: Method
     validity: Validity | None
@@ -47,59 +50,52 @@ class Entry:
 
     @cached_property
     def flaw(self) -> str:
-        return self.validity.flaw(self.fixed, self.words) if self.validity else ""
+        """A patch that adds members or imports is left to the compiler, which can see them."""
+        return (
+            self.validity.flaw(self.fixed, self.words)
+            if self.validity and not self.candidate.elsewhere
+            else ""
+        )
 
     @property
     def title(self) -> str:
         span, start = self.candidate.span, self.method.start
-        return title(self.method, self.edits, span and (span[0] - start, span[1] - start))
-
-    def _reason(self) -> str:
-        networks = [name for name in self.scores if name not in (MUTATE, LM, ENDPOINT)]
-        grounds = [
-            ENDPOINT in self.scores and "your LLM proposes it",
-            networks and f"{', '.join(networks)} learned such edits from fixes in other code",
-            MUTATE in self.scores and "real fixes often make this kind of edit in such a place",
-            self.margin > 1 and "the language model finds the code more natural with it",
-            self.margin <= 1 and LM in self.scores and "the language model ranks it high",
-        ]
-        return f"Because {'; '.join(ground for ground in grounds if isinstance(ground, str))}."
-
-    def fix(self, verdict: Verdict) -> Fix:
-        start, candidate = self.method.start, self.candidate
-        first, last = candidate.span or (start + self.edits[0].start, start + self.edits[0].end)
-        described = self.title, self.learner, verdict, self.confidence, candidate.reason or self._reason()
-        return Fix(*described, candidate.rule, self.edits, (first - start, last - start), self.fixed)
+        return title(
+            self.method, self.edits, span and (span[0] - start, span[1] - start), self.candidate.elsewhere
+        )
 
 
 class Pool:
     def __init__(self, method: Method, validate: bool = True) -> None:
         self.method = method
+        self.learners: dict[str, Learner] = {}
         self._validity = Validity(method) if validate else None
         self._entries: dict[int, Entry] = {}
         self._left_alone: dict[str, float] = {}
         """For each learner with scores that has run, its probability that the method is right."""
 
-    def add(self, learner: str, candidates: Sequence[Candidate]) -> list[Entry]:
-        """The entries of those that change the method."""
-        entries = []
+    def add(self, learner: Learner, candidates: Sequence[Candidate]) -> list[Entry]:
+        """Returns the entries of those that change anything."""
+        entries, name = [], learner.name
+        self.learners[name] = learner
         for candidate in candidates:
             words = patch(self.method.words, candidate.hunks)
             if not candidate.rule:
-                self._left_alone.setdefault(learner, 0.0)
-            if words == self.method.words:
-                self._left_alone[learner] = candidate.score
+                self._left_alone.setdefault(name, 0.0)
+            if words == self.method.words and not candidate.elsewhere:
+                self._left_alone[name] = candidate.score
                 continue
-            if (key := hash(words)) not in self._entries:  # thousands of long methods would fill the memory
-                self._entries[key] = Entry(self.method, self._validity, candidate, learner)
+            key = hash((words, candidate.elsewhere))  # thousands of long methods would fill the memory
+            if key not in self._entries:
+                self._entries[key] = Entry(self.method, self._validity, candidate, name)
             entry = self._entries[key]
             if candidate.rule:
                 entry.confidence = max(entry.confidence, candidate.score)
             else:
-                entry.scores[learner] = min(entry.scores.get(learner, 0) + candidate.score, 1)
+                entry.scores[name] = min(entry.scores.get(name, 0) + candidate.score, 1)
                 entry.margin = candidate.margin or entry.margin
             if not entry.candidate.rule and (candidate.rule or candidate.score > entry.candidate.score):
-                entry.candidate, entry.learner = candidate, learner
+                entry.candidate, entry.learner = candidate, name
             entries.append(entry)
         return list(dict.fromkeys(entries))
 
@@ -111,35 +107,60 @@ class Pool:
     def _names(self) -> set[str]:
         return {word for word in self.method.words if word.isidentifier()}
 
-    def _is_doubtful(self, entry: Entry) -> bool:
-        """Whether it brings in a name that the file nowhere holds."""
+    def _brings_unknown_name(self, entry: Entry) -> bool:
         brought = {word for hunk in entry.candidate.hunks for word in hunk.words if word.isidentifier()}
-        return any(
-            word.encode(errors="replace") not in self.method.source.data for word in brought - self._names
-        )
+        data = self.method.source.data
+        return any(word.encode(errors="replace") not in data for word in brought - self._names)
 
     def inputs(self, entries: Sequence[Entry]) -> Floats:
-        """Those of the confidence model."""
-        networks = [name for name in self._left_alone if name not in (MUTATE, LM, ENDPOINT)]
+        """Returns those of the confidence model."""
 
-        def scores(*names: str) -> Floats:
+        def having(role: Role) -> list[str]:
+            return [name for name in self._left_alone if self.learners[name].traits.role is role]
+
+        def scores(role: Role) -> Floats:
+            names = having(role)
             return np.array(
                 [[entry.scores.get(name, 0.0) for name in names] for entry in entries], np.float32
             )
 
         support = Support(
-            scores(*networks),
-            np.array([self._left_alone[name] for name in networks], np.float32),
-            scores(MUTATE)[:, 0] if MUTATE in self._left_alone else None,
-            scores(LM)[:, 0] if LM in self._left_alone else None,
+            scores(Role.NETWORK),
+            np.array([self._left_alone[name] for name in having(Role.NETWORK)], np.float32),
+            scores(Role.PRIOR).max(1) if having(Role.PRIOR) else None,
+            scores(Role.JUDGE).max(1) if having(Role.JUDGE) else None,
             np.array([entry.margin for entry in entries], np.float32),
-            np.array(list(map(self._is_doubtful, entries))),
+            np.array(list(map(self._brings_unknown_name, entries))),
         )
         return inputs_of(support, [entry.candidate.hunks for entry in entries], len(self.method.words))
 
-    def rate(self, rater: Rater | None) -> None:
+    def rate(self, rater: Rater) -> None:
         """Each stage adds support, or withholds it, so every candidate but a rule's is rated anew."""
         if entries := [entry for entry in self._entries.values() if entry.scores]:
-            rated = rater(self.inputs(entries)).tolist() if rater else [e.candidate.score for e in entries]
-            for entry, confidence in zip(entries, rated, strict=True):
+            for entry, confidence in zip(entries, rater(self.inputs(entries)).tolist(), strict=True):
                 entry.confidence = max(confidence, entry.candidate.score if entry.candidate.rule else 0)
+
+    def _reason(self, entry: Entry) -> str:
+        grounds: dict[str, list[str]] = {}
+        for name in entry.scores:
+            grounds.setdefault(self.learners[name].explain(entry.margin), []).append(name)
+        return f"Because {'; '.join(ground.format(', '.join(names)) for ground, names in grounds.items())}."
+
+    def fix(self, entry: Entry, verdict: Verdict) -> Fix:
+        candidate, start = entry.candidate, self.method.start
+        first = entry.edits[0] if entry.edits else TextEdit(0, 0, b"")
+        return Fix(
+            title=entry.title,
+            learner=entry.learner,
+            verdict=verdict,
+            confidence=entry.confidence,
+            reason=candidate.reason or self._reason(entry),
+            basis=candidate.rule
+            or self.learners[entry.learner].traits.basis
+            or f"{percent(entry.confidence)} sure",
+            rule=candidate.rule,
+            edits=entry.edits,
+            span=(candidate.span[0] - start, candidate.span[1] - start) if candidate.span else first[:2],
+            fixed=entry.fixed,
+            elsewhere=candidate.elsewhere,
+        )

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bugsieve.java.edits import TextEdit, indentation, line_ending
+from bugsieve.java.edits import indentation, line_ending
 from bugsieve.java.parser import ancestors, child, find, parts
 from bugsieve.java.source import Method, Source
+from bugsieve.workspace.edits import TextEdit
 
 OWN_NAME = "bugsieve"
 _QUOTED_NAME = b'"%b"' % OWN_NAME.encode()

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from bugsieve.java.edits import TextEdit, apply
 from bugsieve.java.source import Method
+from bugsieve.workspace.edits import TextEdit, apply
+from bugsieve.workspace.patches import Patch
 
 _LONGEST = 60
 
@@ -13,8 +14,19 @@ def _quoted(code: bytes) -> str:
     return f"`{text if len(text) <= _LONGEST else text[: _LONGEST - 1] + '…'}`"
 
 
-def title(method: Method, edits: Sequence[TextEdit], span: tuple[int, int] | None) -> str:
+def title(
+    method: Method, edits: Sequence[TextEdit], span: tuple[int, int] | None, elsewhere: Patch = ()
+) -> str:
     """`span` is the code to quote, from the method's start, if more than what changes."""
+    if not elsewhere:
+        return _title_inside(method, edits, span)
+    files = ", ".join(dict.fromkeys(change.path.name for change in elsewhere))
+    if not edits:
+        return f"Change {files}"
+    return f"{_title_inside(method, edits, span)}, with changes outside the method in {files}"
+
+
+def _title_inside(method: Method, edits: Sequence[TextEdit], span: tuple[int, int] | None) -> str:
     data, first = method.data, edits[0]
     if span and all(span[0] - 1 <= edit.start and edit.end <= span[1] + 1 for edit in edits):
         start, end = min(span[0], first.start), max(span[1], edits[-1].end)

@@ -23,6 +23,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
     diagnostics: bool = True
     exclude: tuple[str, ...] = ()
     disabled_rules: tuple[str, ...] = ()
+    encoding: str = ""
+    """Of the source files that are not UTF-8, where the build does not say."""
 
 
 class UserSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
@@ -44,9 +46,13 @@ _USER_KEYS = frozenset(UserSettings.__struct_encode_fields__)
 
 
 def project_root(folder: Path) -> Path:
-    """The nearest folder with settings or a repository, or else this one."""
+    """Returns the nearest folder with settings or a repository, or else this one."""
     folders = (folder, *folder.parents)
     return next((one for one in folders if (one / FILE).is_file() or (one / ".git").exists()), folder)
+
+
+def repository_root(path: Path) -> Path | None:
+    return next((folder for folder in path.parents if (folder / ".git").exists()), None)
 
 
 def _read(kind: type[_Kind], path: Path | None, overrides: Mapping[str, Any] | None) -> _Kind:

@@ -1,8 +1,8 @@
-"""The compiler's part of the `invalid` filter: the errors that an edit adds to those that the file has."""
+"""Finds the compile errors that an edit adds to those that the code already has."""
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from threading import RLock, Timer
@@ -13,7 +13,7 @@ from bugsieve.java.jvm.process import CompileError, EndedError, Jvm, jdk
 from bugsieve.java.parser import parts
 from bugsieve.java.projects import class_folders, read_classpath, source_roots
 from bugsieve.java.source import Method, detach
-from bugsieve.workspace.decoding import to_text
+from bugsieve.workspace.build_settings import declared_java_level
 from bugsieve.workspace.settings import project_root
 
 _IDLE, _PATIENCE = 300.0, 30.0
@@ -29,8 +29,8 @@ _LONGEST_MESSAGE = 160
 _COPY = re.compile(r"\$\d+(?=\()")
 
 
-class _Warm:
-    """The one JVM of this process's checks."""
+class _WarmJvm:
+    """The one JVM that all checks of this process share."""
 
     def __init__(self) -> None:
         self.lock = RLock()
@@ -49,11 +49,11 @@ class _Warm:
             return self._jvm
 
 
-_warm = _Warm()
+_warm = _WarmJvm()
 
 
 def _head(text: bytes) -> tuple[str, ...]:
-    """What the rest of the file depends on: all before the body, and a call of another constructor."""
+    """Returns the tokens that other code depends on: all before the body, and a call of `this(…)`."""
     if (method := detach(text)) is None:
         return ()
     first = parts(method.body)[:1]
@@ -66,32 +66,57 @@ def _head(text: bytes) -> tuple[str, ...]:
     return tuple(token.text for token in method.tokens if token.end <= end)
 
 
+def first_new_error(before: Iterable[str], after: Iterable[str]) -> str:
+    known = set(before)
+    return next((message[:_LONGEST_MESSAGE] for message in after if message not in known), "")
+
+
 class Checker:
     """What cannot be resolved, such as a library, is an error of the original too, and so is not judged."""
 
-    def __init__(self, path: Path, classpath: str) -> None:
+    def __init__(self, path: Path, classpath: str = "") -> None:
         self._path, self._classpath = path, classpath
 
-    def _errors(self, method: Method, text: str) -> list[CompileError]:
+    def _errors(self, method: Method, texts: Mapping[Path, bytes]) -> list[CompileError]:
         roots = source_roots(self._path, method.source)
         classes = [*class_folders(roots), *read_classpath(self._classpath, project_root(self._path.parent))]
         paths = (os.pathsep.join(map(str, listed)) for listed in (classes, roots))
-        errors = _warm.start().compile("check", *paths, self._path.name, text, seconds=_PATIENCE)
+        request = f"check {declared_java_level(self._path) or ''}".strip()
+        errors = _warm.start().compile(request, *paths, *source_fields(texts), seconds=_PATIENCE)
         return [error._replace(message=_COPY.sub("", error.message)) for error in errors]
 
-    def __call__(self, method: Method, texts: Sequence[bytes]) -> list[str]:
-        copies, head = with_copies(method, [method.data, *texts]), _head(method.data)
+    def _messages(self, method: Method, texts: Mapping[Path, bytes]) -> list[str]:
+        return [error.message for error in self._errors(method, texts)]
+
+    def method_errors(self, method: Method, texts: Sequence[bytes]) -> list[str]:
+        """Returns for each new text of the method the first error that it adds, or an empty string."""
+        schema, head = with_copies(method, [method.data, *texts]), _head(method.data)
         with _warm.lock, suppress(EndedError, InputError, OSError):  # the other checks still stand
-            (original, *own), others = copies.sort(self._errors(method, copies.text))
+            (original, *own), others = schema.sort(self._errors(method, {self._path: schema.data}))
             known, found = others.union(original), []
             for text, messages in zip(texts, own, strict=True):
                 if known.issuperset(messages) and _head(text) != head:  # only in its place can it be judged
-                    messages = [e.message for e in self._errors(method, to_text(method.file_with(text)))]
-                found.append(next((one[:_LONGEST_MESSAGE] for one in messages if one not in known), ""))
+                    messages = self._messages(method, {self._path: method.file_with(text)})
+                found.append(first_new_error(known, messages))
             return found
         return [""] * len(texts)
 
+    def patch_error(self, method: Method, before: Mapping[Path, bytes], after: Mapping[Path, bytes]) -> str:
+        """The same for a patch that reaches beyond the method, given the texts of its files."""
+        with _warm.lock, suppress(EndedError, InputError, OSError):
+            return first_new_error(self._messages(method, before), self._messages(method, after))
+        return ""
 
-def checker_for(path: Path | None, classpath: str = "") -> Checker | None:
-    """Nothing without a JDK."""
-    return Checker(path or Path("Untitled.java"), classpath) if jdk() else None
+
+def checker_for(path: Path, classpath: str = "") -> Checker | None:
+    """Returns None without a JDK."""
+    return Checker(path, classpath) if jdk() else None
+
+
+def source_fields(texts: Mapping[Path, bytes]) -> list[str]:
+    """Returns the files as the helper's requests take them."""
+    return [
+        field
+        for path, data in texts.items()
+        for field in (str(path), data.decode("utf-8-sig", errors="replace"))
+    ]

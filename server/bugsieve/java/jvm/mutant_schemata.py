@@ -4,25 +4,26 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bugsieve.java.edits import TextEdit, apply
-from bugsieve.java.jvm.probes import ticks
+from bugsieve.java.jvm.probes import loop_guards
 from bugsieve.java.jvm.process import CompileError
 from bugsieve.java.parser import child, find, parts
 from bugsieve.java.scope import Scope
 from bugsieve.java.source import NEWLINE, Method, detach
-from bugsieve.workspace.decoding import to_text
+from bugsieve.workspace.edits import TextEdit, apply
 
 _DIGITS = b"boolean byte char short int long float double".split()
 """The types of a constructor's new parameters spell its number."""
 
 
-class Copies(NamedTuple):
-    text: str
+class Schema(NamedTuple):
+    """A file that holds many versions of one method."""
+
+    data: bytes
     lines: list[int]
     """Where each copy starts, and the line after the last."""
 
     def sort(self, errors: Sequence[CompileError]) -> tuple[list[list[str]], set[str]]:
-        """The messages of each copy, and those of the rest of the file."""
+        """Returns the messages of each copy, and those of the rest of the file."""
         found: list[list[str]] = [[] for _ in range(len(self.lines) + 1)]
         for error in errors:
             found[bisect_right(self.lines, error.line) if error.source == 0 else 0].append(error.message)
@@ -34,7 +35,7 @@ def can_dispatch(method: Method) -> bool:
 
 
 def _copy(fixed: bytes, number: int) -> bytes:
-    """Without annotations, and under a new name or, for a constructor, with new parameters."""
+    """Returns the method without annotations, under a new name or, for a constructor, with new parameters."""
     if (method := detach(fixed)) is None or not (parameters := method.node.child_by_field_name("parameters")):
         return b""
     head = find(method.node, "annotation", "marker_annotation")
@@ -44,14 +45,14 @@ def _copy(fixed: bytes, number: int) -> bytes:
         edits.append(TextEdit(method.name_node.end_byte, method.name_node.end_byte, b"$%d" % number))
     else:
         digits = (b"%b $%d" % (_DIGITS[int(digit)], place) for place, digit in enumerate(f"{number:03o}"))
-        added = b",".join([b"Void $", *digits, *[b""] * bool(parts(parameters))])
+        added = b",".join([b"Void $", *digits]) + (b"," if parts(parameters) else b"")
         edits.append(TextEdit(parameters.start_byte + 1, parameters.start_byte + 1, added))
     return apply(method.source.data, edits)[method.start : method.end - len(method.source.data)]
 
 
-def ticking(fixed: bytes) -> bytes:
+def with_loop_guards(fixed: bytes) -> bytes:
     method = detach(fixed)
-    return apply(fixed, [edit.moved(-method.start) for edit in ticks(method)]) if method else fixed
+    return apply(fixed, [edit.moved(-method.start) for edit in loop_guards(method)]) if method else fixed
 
 
 def _dispatch(method: Method, numbers: Sequence[int]) -> TextEdit:
@@ -70,13 +71,16 @@ def _dispatch(method: Method, numbers: Sequence[int]) -> TextEdit:
     )
 
 
-def with_copies(method: Method, texts: Sequence[bytes], running: bool = False) -> Copies:
+def with_copies(method: Method, texts: Sequence[bytes], running: bool = False) -> Schema:
     """For `running`, the method calls the copy that the probe has chosen, and their loops can be ended."""
     edits = [_dispatch(method, [n for n, text in enumerate(texts) if text])] if running else []
     data = method.source.data
     pieces = [apply(data[: method.end], edits) + b"\n"]
-    pieces += [_copy(ticking(text) if running else text, number) + b"\n" for number, text in enumerate(texts)]
+    pieces += [
+        _copy(with_loop_guards(text) if running else text, number) + b"\n"
+        for number, text in enumerate(texts)
+    ]
     lines = [1]
     for piece in pieces:
         lines.append(lines[-1] + len(NEWLINE.findall(piece)))
-    return Copies(to_text(b"".join(pieces) + data[method.end :]), lines[1:])
+    return Schema(b"".join(pieces) + data[method.end :], lines[1:])

@@ -2,10 +2,10 @@
 
 from tree_sitter import Node
 
-from bugsieve.java.edits import TextEdit
 from bugsieve.java.flow import BLOCKS, LOOPS, statements
 from bugsieve.java.parser import child, find
 from bugsieve.java.source import Method
+from bugsieve.workspace.edits import TextEdit
 
 _TICK = b"bugsieve.Probe.tick();"
 
@@ -15,12 +15,12 @@ def _at(offset: int, data: bytes) -> TextEdit:
 
 
 def in_order(edits: list[TextEdit]) -> list[TextEdit]:
-    """At one place, a loop's new brace closes before the next statement's probe."""
+    """Sorts edits so that at one offset a loop's new brace closes before the next statement's probe."""
     return sorted(set(edits), key=lambda edit: (edit.start, not edit.data.startswith(b"}"), edit.data))
 
 
-def ticks(method: Method) -> list[TextEdit]:
-    """In every loop, and at the start for the sake of recursion."""
+def loop_guards(method: Method) -> list[TextEdit]:
+    """Returns the calls that can end a run: one in every loop, and one at the start for recursion."""
     edits = [_at(method.body.start_byte + 1, _TICK)] if method.node.type == "method_declaration" else []
     for loop in find(method.body, *LOOPS):
         body = child(loop, "body")
@@ -33,5 +33,5 @@ def probed_statements(method: Method) -> list[Node]:
     return [one for one in listed if one.type != "explicit_constructor_invocation"]
 
 
-def reach(offset: int, number: int) -> TextEdit:
+def coverage_probe(offset: int, number: int) -> TextEdit:
     return _at(offset, b"bugsieve.Probe.reach(%d);" % number)

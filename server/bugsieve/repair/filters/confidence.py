@@ -68,3 +68,6 @@ class Confidence:
 
     def __call__(self, inputs: Floats) -> Floats:
         return self._graph(inputs=inputs)[1][:, 1]
+
+
+shipped_confidence = Confidence()

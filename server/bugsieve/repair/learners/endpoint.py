@@ -1,24 +1,18 @@
-"""The learner that asks the user's own LLM, through OpenAI's chat protocol."""
+"""The learner that asks the user's own LLM."""
 
-import http.client
-import os
 import re
-import time
-from concurrent.futures import Future, wait
-from threading import Thread
-from urllib.parse import urlsplit
+from collections.abc import Iterator
 
-import msgspec
-
-from bugsieve.cancelling import check_cancelled
 from bugsieve.errors import InputError
 from bugsieve.java.diff import diff
-from bugsieve.java.source import MAX_SOURCE_BYTES, Method, Source
-from bugsieve.repair.candidates import ENDPOINT, Candidate
-from bugsieve.workspace.decoding import to_text
+from bugsieve.java.members import missing_declarations
+from bugsieve.java.source import Method, Source
+from bugsieve.repair.candidates import Candidate
+from bugsieve.repair.learner import Context, Cost, Learner, Need, Role, Setup, Traits
 from bugsieve.workspace.settings import UserSettings
 
-KEY = "BUGSIEVE_ENDPOINT_KEY"
+ENDPOINT = "endpoint"
+NAMES = (ENDPOINT,)
 _LONGEST_METHOD = 24_000
 _TASK = (
     "This Java method has a bug. Answer with the whole corrected method in one code block. "
@@ -26,33 +20,26 @@ _TASK = (
 )
 _THOUGHTS = re.compile(r"<think>.*?</think>", re.DOTALL)
 _FENCED = re.compile(r"^[ \t]*```[^\n]*\n(.*?)(?:^[ \t]*```|\Z)", re.DOTALL | re.MULTILINE)
+_HEADER_LINE = re.compile(r"^[ \t]*(?:import|package)\s[\w\s.*]+;", re.MULTILINE)
 
 
-class _Message(msgspec.Struct):
-    content: str | None = None
+def _parsed(block: str) -> Source:
+    """A block may hold imports, and then a class or bare members."""
+    imports = "\n".join(line for line in _HEADER_LINE.findall(block) if "import" in line)
+    text = f"{imports}\nclass C {{\n{_HEADER_LINE.sub('', block)}\n}}"
+    return Source(text.replace("\0", "").encode(errors="replace"))
 
 
-class _Choice(msgspec.Struct):
-    message: _Message
-
-
-class _Completion(msgspec.Struct):
-    choices: list[_Choice]
-
-
-def methods_in(answer: str, original: Method) -> list[tuple[str, ...]]:
-    """The tokens of each version of the method in an answer, last first, whatever is said around them."""
+def versions_in(answer: str, original: Method) -> Iterator[Method]:
+    """Yields each version of the method in an answer, the last first, whatever is said around them."""
     answer = _THOUGHTS.sub("", answer)
     blocks = _FENCED.findall(answer)
     if not blocks and (
         header := re.search(rf"^.*\b{re.escape(original.name)}\s*\(.*(?:\n\s*)?\{{", answer, re.MULTILINE)
     ):
         blocks = [answer[header.start() : answer.rfind("}") + 1]]
-    sources = (
-        Source(b"class C {\n%b\n}" % block.replace("\0", "").encode(errors="replace")) for block in blocks
-    )
-    found = (m for source in sources for m in source.methods if m.name == original.name and not m.broken)
-    return [_with_head_of(original, method) for method in found][::-1]
+    for source in map(_parsed, reversed(blocks)):
+        yield from (one for one in reversed(source.methods) if one.name == original.name and not one.broken)
 
 
 def _with_head_of(original: Method, method: Method) -> tuple[str, ...]:
@@ -63,75 +50,42 @@ def _with_head_of(original: Method, method: Method) -> tuple[str, ...]:
     return (*original.words[:kept], *method.words[dropped:])
 
 
-class EndpointLearner:
+class EndpointLearner(Learner):
     name = ENDPOINT
+    traits = Traits(Cost.REMOTE, Need.NO_FIX_YET, Role.NONE, basis="from your LLM")
 
     def __init__(self, settings: UserSettings) -> None:
-        self._settings = settings
+        from bugsieve.inference.chat import ChatClient
 
-    @property
-    def host(self) -> str:
-        """Without any password in the address."""
-        return urlsplit(self._settings.endpoint).netloc.rpartition("@")[2]
+        self._client = ChatClient(settings)
 
-    def propose(self, method: Method, hint: range | None) -> list[Candidate]:
+    def describe(self) -> dict[str, object]:
+        return {"description": f"your LLM at {self._client.host}"}
+
+    def explain(self, margin: float) -> str:
+        return "your LLM proposes it"
+
+    def propose(self, context: Context) -> list[Candidate]:
+        """It sends the method alone, since that is what the user has agreed to."""
+        method, hint = context.method, context.hint
         if len(method.data) > _LONGEST_METHOD:
             raise InputError(f"{method.name} is too long for the endpoint")
-        question = f"{_TASK}\n\n```java\n{to_text(method.lead + method.data)}\n```"
+        question = f"{_TASK}\n\n```java\n{(method.lead + method.data).decode(errors='replace')}\n```"
         if hint and hint.start < len(method.tokens):
             question += f"\n\nThe bug may be at: {' '.join(method.words[hint.start : hint.stop - 1])}"
-        versions = [
-            words for answer in self._ask(question, len(method.data)) for words in methods_in(answer, method)
-        ]
+        versions: dict[tuple[str, ...], Method] = {}
+        for answer in self._client.ask(question, max_tokens=1024 + len(method.data) // 2):
+            for version in versions_in(answer, method):
+                versions.setdefault(_with_head_of(method, version), version)
         return [
-            Candidate(diff(method.words, words), 1 / rank)
-            for rank, words in enumerate(dict.fromkeys(versions), 1)
+            Candidate(
+                diff(method.words, words),
+                1 / rank,
+                elsewhere=missing_declarations(context.path, method, version),
+            )
+            for rank, (words, version) in enumerate(versions.items(), 1)
         ]
 
-    def _ask(self, question: str, length: int) -> list[str]:
-        """On a thread, so that the limit holds for a server that trickles, and the user can cancel."""
-        body = {
-            "model": self._settings.endpoint_model,
-            "messages": [{"role": "user", "content": question}],
-            "temperature": 0,
-            "max_tokens": 1024 + length // 2,
-        }
-        answer: Future[bytes] = Future()
-        Thread(target=self._post, args=(msgspec.json.encode(body), answer), daemon=True).start()
-        deadline = time.monotonic() + self._settings.endpoint_timeout
-        while not wait([answer], 0.05).done and time.monotonic() < deadline:
-            check_cancelled()
-        try:
-            completion = msgspec.json.decode(answer.result(0), type=_Completion)
-        except TimeoutError:
-            problem = f"gave no answer in {self._settings.endpoint_timeout:g} s"
-        except msgspec.DecodeError:
-            problem = "did not answer with a chat completion"
-        except OSError as error:
-            problem = f"cannot be reached: {error.strerror or type(error).__name__}"
-        except InputError as error:
-            problem = str(error)
-        except (http.client.HTTPException, ValueError):  # whose text may quote the key
-            problem = f"does not speak HTTP, or {KEY} is malformed"
-        else:
-            return [choice.message.content or "" for choice in completion.choices]
-        raise InputError(f"the endpoint at {self.host} {problem}")
 
-    def _post(self, body: bytes, answer: Future[bytes]) -> None:
-        """It follows no redirect and uses no proxy, so the code and the key go to one host alone."""
-        try:
-            address, key = urlsplit(self._settings.endpoint), os.environ.get(KEY, "").strip()
-            kind = http.client.HTTPSConnection if address.scheme == "https" else http.client.HTTPConnection
-            connection = kind(self.host, timeout=self._settings.endpoint_timeout)
-            path = (address.path.rstrip("/") or "/v1").removesuffix("/chat/completions") + "/chat/completions"
-            headers = {"Content-Type": "application/json"} | (
-                {"Authorization": f"Bearer {key}"} if key else {}
-            )
-            connection.request("POST", path + f"?{address.query}" * bool(address.query), body, headers)
-            with connection.getresponse() as response:
-                if response.status != http.client.OK:
-                    raise InputError(f"answered with status {response.status}")
-                answer.set_result(response.read(MAX_SOURCE_BYTES // 2))
-            connection.close()
-        except Exception as error:
-            answer.set_exception(error)
+def learners(setup: Setup) -> list[Learner]:
+    return [EndpointLearner(setup.user)] if setup.user.endpoint else []

@@ -8,13 +8,18 @@ from bugsieve.arrays import Floats
 from bugsieve.inference.runtime import WEIGHTS, Graph, Model
 from bugsieve.java.features import describe
 from bugsieve.java.source import Method
-from bugsieve.repair.candidates import MUTATE, Candidate, best_first
+from bugsieve.repair.candidates import Candidate, best_first
+from bugsieve.repair.learner import Context, Cost, Learner, Need, Role, Setup, Traits
 from bugsieve.repair.mutations.features import INPUT_FORMAT, MutationFeatures
 from bugsieve.repair.mutations.generate import mutations
 
+MUTATE = "mutate"
+NAMES = (MUTATE,)
 GRAPH = "prior.onnx"
 MAX_CANDIDATES = 20_000
 _BATCH = 8192
+ASKED_MUTATIONS = 300
+"""Without tests to try them, the other candidates have no chance to be shown."""
 
 
 @cache
@@ -37,13 +42,27 @@ def _ranked(method: Method, hint: range | None, wide: bool) -> list[Candidate]:
     return best_first(merged.values(), hint)[:MAX_CANDIDATES]
 
 
-class MutateLearner:
+class MutateLearner(Learner):
     """A score is the chance that the candidate is the fix, if any of them is."""
 
     name = MUTATE
+    traits = Traits(role=Role.PRIOR, is_calibrated=True)
 
     def __init__(self, most: int = MAX_CANDIDATES, wide: bool = False) -> None:
+        """`most` holds where there are no tests. `wide` also builds expressions that the method lacks."""
         self._most, self._wide = most, wide
+        if wide:
+            self.traits = self.traits._replace(cost=Cost.EXHAUSTIVE, needs=Need.TESTS | Need.NO_FIX_YET)
 
-    def propose(self, method: Method, hint: range | None) -> list[Candidate]:
-        return _ranked(method, hint, self._wide)[: self._most]
+    def propose(self, context: Context) -> list[Candidate]:
+        return _ranked(context.method, context.hint, self._wide)[: None if context.failures else self._most]
+
+    def describe(self) -> dict[str, object]:
+        return {"description": "small edits, ordered by how often real fixes make them"}
+
+    def explain(self, margin: float) -> str:
+        return "real fixes often make this kind of edit in such a place"
+
+
+def learners(setup: Setup) -> list[Learner]:
+    return [MutateLearner(ASKED_MUTATIONS), MutateLearner(wide=True)]

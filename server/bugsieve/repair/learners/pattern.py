@@ -10,8 +10,8 @@ from bugsieve.errors import InputError
 from bugsieve.java.parser import child, find
 from bugsieve.java.reordering import displaces_comment
 from bugsieve.java.scope import CLASS_BODIES
-from bugsieve.java.source import Method
-from bugsieve.repair.candidates import PATTERN, Candidate
+from bugsieve.repair.candidates import Candidate
+from bugsieve.repair.learner import Context, Cost, Learner, Role, Setup, Traits
 from bugsieve.repair.rules import (
     arithmetic,
     assignments,
@@ -33,6 +33,8 @@ from bugsieve.repair.rules.intent import IntentReader
 from bugsieve.repair.rules.intent_table import INTENTS
 from bugsieve.repair.rules.rule import Finding, Rule
 
+PATTERN = "pattern"
+NAMES = (PATTERN,)
 _MODULES = (
     arithmetic,
     assignments,
@@ -65,8 +67,9 @@ def _findings(rule: Rule, code: Code, node: Node) -> Iterator[Finding]:
             yield finding._replace(hunks=[]) if displaces_comment(code.method, finding.hunks) else finding
 
 
-class PatternLearner:
+class PatternLearner(Learner):
     name = PATTERN
+    traits = Traits(Cost.INSTANT, role=Role.NONE, is_calibrated=True)
 
     def __init__(self, disabled: Collection[str] = ()) -> None:
         if unknown := set(disabled).difference(rule.name for rule in RULES):
@@ -79,9 +82,13 @@ class PatternLearner:
         suited = (rule for rule in self._rules if kind in rule.kinds)
         return [rule for rule in suited if not (key and rule.keys) or key in rule.keys.split()]
 
-    def propose(self, method: Method, hint: range | None) -> list[Candidate]:
+    def describe(self) -> dict[str, object]:
+        return {"description": "rules for near-certain bugs", "rules": [rule.name for rule in RULES]}
+
+    def propose(self, context: Context) -> list[Candidate]:
         if not self._rules:
             return []
+        method = context.method
         code, text, candidates = Code(method), method.source.text, []
         inner = (
             find(method.body, *CLASS_BODIES)
@@ -99,3 +106,7 @@ class PatternLearner:
                         Candidate(hunks, score, rule.name, reason, (wrong.start_byte, wrong.end_byte))
                     )
         return sorted(candidates, key=lambda candidate: -candidate.score)
+
+
+def learners(setup: Setup) -> list[Learner]:
+    return [PatternLearner(setup.settings.disabled_rules)]

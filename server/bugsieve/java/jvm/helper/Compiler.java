@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Writer;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -35,8 +37,11 @@ final class Compiler {
     /** What the last compilation made, by binary name. */
     Map<String, byte[]> classes = Map.of();
 
-    /** Sources are a file's name and then its text. An error is its source's number, its line and its message. */
-    List<String> compile(String classpath, String sourcepath, List<String> sources, boolean generate)
+    /**
+     * Sources are a file's name and then its text. An error is its source's number, its line and its message.
+     * A Java level of 0 stands for the JDK's own.
+     */
+    List<String> compile(String classpath, String sourcepath, List<String> sources, int level, boolean generate)
             throws IOException {
         if (!paths.equals(classpath + "\n" + sourcepath)) {
             files.setLocation(StandardLocation.CLASS_PATH, split(classpath));
@@ -51,9 +56,17 @@ final class Compiler {
         if (!generate) {
             options.add("-XDshould-stop.ifNoError=FLOW");
         }
-        classes = new HashMap<>();
+        Map<String, byte[]> made = new HashMap<>();
         DiagnosticCollector<JavaFileObject> found = new DiagnosticCollector<>();
-        javac.getTask(Writer.nullWriter(), inMemory(), found, options, null, units).call();
+        int own = Runtime.version().feature();
+        if (level > 0 && level < own) {
+            int oldest = own >= 20 ? 8 : own >= 12 ? 7 : 6;
+            options.addAll(List.of("--release", String.valueOf(Math.max(level, oldest))));
+        }
+        javac.getTask(Writer.nullWriter(), inMemory(made), found, options, null, units).call();
+        if (generate) {
+            classes = made;
+        }
         List<String> errors = new ArrayList<>();
         for (Diagnostic<? extends JavaFileObject> one : found.getDiagnostics()) {
             if (one.getKind() == Diagnostic.Kind.ERROR) {
@@ -61,6 +74,14 @@ final class Compiler {
             }
         }
         return errors;
+    }
+
+    void save(Path folder) throws IOException {
+        for (Map.Entry<String, byte[]> one : classes.entrySet()) {
+            Path file = folder.resolve(one.getKey().replace('.', '/') + ".class");
+            Files.createDirectories(file.getParent());
+            Files.write(file, one.getValue());
+        }
     }
 
     static List<File> split(String path) {
@@ -82,7 +103,7 @@ final class Compiler {
         };
     }
 
-    private JavaFileManager inMemory() {
+    private JavaFileManager inMemory(Map<String, byte[]> made) {
         return new ForwardingJavaFileManager<JavaFileManager>(files) {
             @Override
             public JavaFileObject getJavaFileForOutput(Location place, String name, JavaFileObject.Kind kind,
@@ -93,7 +114,7 @@ final class Compiler {
                         return new ByteArrayOutputStream() {
                             @Override
                             public void close() {
-                                classes.put(name, toByteArray());
+                                made.put(name, toByteArray());
                             }
                         };
                     }

@@ -7,9 +7,11 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 
@@ -60,16 +62,22 @@ public final class Helper {
     }
 
     private List<String> answer(String request, List<String> fields) throws Exception {
-        switch (request) {
+        String[] words = request.split(" ");
+        switch (words[0]) {
             case "check":
-                return compiler.compile(fields.get(0), fields.get(1), fields.subList(2, fields.size()), false);
+                int level = words.length > 1 ? Integer.parseInt(words[1]) : 0;
+                return compiler.compile(fields.get(0), fields.get(1), fields.subList(2, fields.size()), level, false);
             case "compile":
-                return compiler.compile(fields.get(0), "", fields.subList(1, fields.size()), true);
+                return compiler.compile(fields.get(0), "", fields.subList(1, fields.size()), 0, true);
+            case "save":
+                compiler.save(Path.of(fields.get(0)));
+                return List.of();
             case "open":
-                runner = new Runner(fields.get(0), fields.get(1), compiler.classes);
+                runner = new Runner(fields.get(0), fields.subList(1, fields.size()), compiler.classes);
                 return List.of();
             case "keep":
-                runner.base = compiler.classes;
+                runner.layers.put(fields.get(0), compiler.classes);
+                compiler.classes = Map.of();
                 return List.of();
             default:
                 return runner.run(compiler.classes, fields);

@@ -1,12 +1,15 @@
 package bugsieve;
 
+import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.junit.Test;
 import org.junit.runner.Description;
 import org.junit.runner.Request;
+import org.junit.runner.RunWith;
 import org.junit.runner.manipulation.Filter;
 import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
@@ -19,12 +22,30 @@ public final class JUnit4 implements Framework {
         RunNotifier notifier = new RunNotifier();
         notifier.addListener(new Relay(listener));
         for (Class<?> tests : classes) {
+            if (!isForJUnit4(tests)) {
+                continue;
+            }
             Filter filter = only(ids);
             Request request = Request.aClass(tests);
             if (filter.shouldRun(request.getRunner().getDescription())) {
                 (ids.isEmpty() ? request : request.filterWith(filter)).getRunner().run(notifier);
             }
         }
+    }
+
+    private static boolean isForJUnit4(Class<?> tests) {
+        if (tests.isAnnotationPresent(RunWith.class) || junit.framework.Test.class.isAssignableFrom(tests)) {
+            return true;
+        }
+        for (Class<?> type = tests; type != null; type = type.getSuperclass()) {
+            for (Method method : type.getDeclaredMethods()) {
+                if (method.isAnnotationPresent(Test.class)
+                        || (method.getName().equals("suite") && method.getReturnType() == junit.framework.Test.class)) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     private static Filter only(Set<String> ids) {

@@ -6,24 +6,29 @@ import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestSource;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.engine.support.descriptor.MethodSource;
+import org.junit.platform.launcher.EngineFilter;
 import org.junit.platform.launcher.Launcher;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
-/** Runs tests on the JUnit Platform, one after the other. */
+/** Runs tests on the JUnit Platform, one after the other. Those of JUnit 3 and 4 have their own adapter. */
 public final class JUnit5 implements Framework {
     private final Launcher launcher = LauncherFactory.create();
 
     @Override
     public void run(List<Class<?>> classes, Set<String> ids, Listener listener) {
+        if (!ids.isEmpty() && ids.stream().noneMatch(JUnit5::isOwn)) {
+            return;
+        }
         LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request()
+                .filters(EngineFilter.excludeEngines("junit-vintage"))
                 .configurationParameter("junit.jupiter.execution.parallel.enabled", "false");
         if (ids.isEmpty()) {
             classes.forEach(tests -> request.selectors(DiscoverySelectors.selectClass(tests)));
         }
-        ids.forEach(id -> request.selectors(DiscoverySelectors.selectUniqueId(id)));
+        ids.stream().filter(JUnit5::isOwn).forEach(id -> request.selectors(DiscoverySelectors.selectUniqueId(id)));
         launcher.execute(request.build(), new TestExecutionListener() {
             @Override
             public void executionStarted(TestIdentifier test) {
@@ -40,6 +45,10 @@ public final class JUnit5 implements Framework {
                 }
             }
         });
+    }
+
+    private static boolean isOwn(String id) {
+        return id.startsWith("[engine:");
     }
 
     private static String name(TestIdentifier test) {

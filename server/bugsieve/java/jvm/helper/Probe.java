@@ -15,6 +15,10 @@ public final class Probe {
     }
 
     public static int chosen;
+
+    /** Which literal of the tests takes another value in this run. 0 leaves them as they are. */
+    public static int variant;
+
     static boolean[] reached = new boolean[0];
     static long ticks;
     static volatile long mostTicks;

@@ -11,33 +11,43 @@ import java.util.TimeZone;
 
 /** Runs tests once in a fresh class loader, and says for each what happened. */
 final class Runner {
+    private static final int ORIGINAL = -2;
     private static final int MOST_THREADS = 64;
     private static final int MOST_FRAMES = 40;
     private static final int LONGEST_MESSAGE = 300;
 
     private final Classes classes;
-    private final Framework framework;
+    private final List<Framework> frameworks = new ArrayList<>();
 
-    /** The classes of the files under repair, as their sources stand now. */
-    Map<String, byte[]> base = Map.of();
+    /** Classes that shadow the classpath's: `original` in every run, and `variants` in a run of a variant. */
+    final Map<String, Map<String, byte[]>> layers = new HashMap<>();
 
-    Runner(String classpath, String adapter, Map<String, byte[]> compiled) throws Exception {
+    Runner(String classpath, List<String> adapters, Map<String, byte[]> compiled) throws Exception {
         classes = new Classes(classpath, compiled);
         Thread.currentThread().setContextClassLoader(classes);
-        framework = (Framework) classes.loadClass("bugsieve." + adapter).getConstructor().newInstance();
+        for (String adapter : adapters) {
+            frameworks.add((Framework) classes.loadClass("bugsieve." + adapter).getConstructor().newInstance());
+        }
     }
 
     /**
-     * The fields are the test classes, the candidate, how many places have probes, a test's limits in ticks and
-     * milliseconds, and the ids to run. The answer is whether this JVM is worn out, the classes used, and the tests.
+     * The fields are the test classes, the candidate (-2 for the original), the variant of the tests, how many
+     * places have probes, a test's limits in ticks and milliseconds, and the ids to run. The answer is whether this
+     * JVM is worn out, the classes used, the places reached after the last test, and the tests.
      */
-    List<String> run(Map<String, byte[]> shadows, List<String> fields) throws ClassNotFoundException {
+    List<String> run(Map<String, byte[]> candidates, List<String> fields) throws ClassNotFoundException {
         Probe.chosen = Integer.parseInt(fields.get(1));
-        Report report = new Report(Integer.parseInt(fields.get(2)), Long.parseLong(fields.get(3)),
-                Long.parseLong(fields.get(4)));
-        Map<String, byte[]> layers = new HashMap<>(base);
-        layers.putAll(shadows);
-        Classes.Fresh loader = classes.new Fresh(layers);
+        Probe.variant = Integer.parseInt(fields.get(2));
+        Report report = new Report(Integer.parseInt(fields.get(3)), Long.parseLong(fields.get(4)),
+                Long.parseLong(fields.get(5)));
+        Map<String, byte[]> shadows = new HashMap<>(layers.getOrDefault("original", Map.of()));
+        if (Probe.variant > 0) {
+            shadows.putAll(layers.get("variants"));
+        }
+        if (Probe.chosen != ORIGINAL) {
+            shadows.putAll(candidates);
+        }
+        Classes.Fresh loader = classes.new Fresh(shadows);
         Properties properties = (Properties) System.getProperties().clone();
         Locale locale = Locale.getDefault();
         TimeZone zone = TimeZone.getDefault();
@@ -47,7 +57,9 @@ final class Runner {
             for (String name : fields.get(0).split(" ")) {
                 tests.add(loader.loadClass(name));
             }
-            framework.run(tests, new LinkedHashSet<>(fields.subList(5, fields.size())), report);
+            for (Framework framework : frameworks) {
+                framework.run(tests, new LinkedHashSet<>(fields.subList(6, fields.size())), report);
+            }
         } finally {
             System.setProperties(properties);
             Locale.setDefault(locale);
@@ -56,6 +68,7 @@ final class Runner {
         List<String> answer = new ArrayList<>();
         answer.add(Thread.activeCount() > MOST_THREADS ? "worn" : "");
         answer.add(report.places == 0 ? "" : String.join(" ", new ArrayList<>(loader.used)));
+        answer.add(report.takeReached());
         answer.addAll(report.tests);
         return answer;
     }
@@ -97,15 +110,19 @@ final class Runner {
             if (endless) {
                 milliseconds = Math.min(milliseconds, 300);
             }
+            String took = runaway ? "0 0" : Probe.ticks + " " + (System.nanoTime() - began) / 1_000_000;
+            String message = endless ? "it does not finish" : failure == null ? "" : failure.toString();
+            tests.addAll(List.of(id, name, message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)),
+                    took, takeReached(), places == 0 ? "" : frames(failure)));
+        }
+
+        String takeReached() {
             StringBuilder reached = new StringBuilder();
             for (int place = 0; place < places; place++) {
                 reached.append(Probe.reached[place] ? place + " " : "");
             }
             Probe.reached = new boolean[places];
-            String took = runaway ? "0 0" : Probe.ticks + " " + (System.nanoTime() - began) / 1_000_000;
-            String message = endless ? "it does not finish" : failure == null ? "" : failure.toString();
-            tests.addAll(List.of(id, name, message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)),
-                    took, reached.toString(), places == 0 ? "" : frames(failure)));
+            return reached.toString();
         }
 
         private static String frames(Throwable failure) {

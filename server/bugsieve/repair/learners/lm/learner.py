@@ -9,17 +9,27 @@ import msgspec
 import numpy as np
 
 from bugsieve.arrays import Floats
+from bugsieve.cancelling import Progress
 from bugsieve.inference.lm.model import LanguageModel
 from bugsieve.inference.runtime import WEIGHTS, Model
 from bugsieve.java.diff import patch
 from bugsieve.java.source import Method
-from bugsieve.repair.candidates import LM, Candidate, Learner, PrecomputedLearner, best_first, hint_weight
+from bugsieve.repair.candidates import Candidate, best_first, hint_weight
 from bugsieve.repair.filters.validity import Validity
+from bugsieve.repair.learner import Context, Cost, Learner, Need, PrecomputedLearner, Role, Setup, Traits
 from bugsieve.repair.learners.lm.reranker import ROUNDS, Reranker, Variant, margins, signs
 from bugsieve.repair.learners.lm.rewrites import rewrites
+from bugsieve.repair.learners.mutate import MutateLearner
+from bugsieve.repair.learners.neural.learner import NeuralLearner
 from bugsieve.repair.pool import Entry
+from bugsieve.repair.store import added_names, install, learner_folder
 from bugsieve.workspace.folders import stamp
 
+LM = "lm"
+NAMES = (LM,)
+_JUDGED_MUTATIONS, _REWRITES = 1200, 384
+_WRITING = 0.15
+"""The share of a method's budget that may go to writing lines for it."""
 INPUT_FORMAT, ROUND_WEIGHTS = "rounds-1", "rounds.json"
 
 
@@ -34,10 +44,11 @@ def _load(folder: Path, stamp: int, threads: int) -> LanguageModel:
     return LanguageModel(folder, threads)
 
 
-class LanguageLearner:
+class LanguageLearner(Learner):
     """A score is the chance that the candidate is the fix, if any in the last round is."""
 
     name = LM
+    traits = Traits(Cost.SLOW, role=Role.JUDGE, is_calibrated=True)
 
     def __init__(self, folder: Path, sources: Sequence[Learner], threads: int = 0) -> None:
         self.folder, self._sources, self._threads = folder, sources, threads
@@ -48,7 +59,7 @@ class LanguageLearner:
 
     def _gather(self, method: Method, hint: range | None) -> list[Candidate]:
         found: dict[tuple[str, ...], Candidate] = {}
-        for candidate in (one for source in self._sources for one in source.propose(method, hint)):
+        for candidate in (one for source in self._sources for one in source.propose(Context(method, hint))):
             words = patch(method.words, candidate.hunks)
             first = found.get(words, candidate._replace(score=0.0))
             found[words] = first._replace(score=first.score + candidate.score)
@@ -76,26 +87,40 @@ class LanguageLearner:
             order = np.argsort(-(signs(variants, measures) @ round_weights()[number] + np.log(weights)))
             waiting = map(variants.__getitem__, order)
 
-    def among(self, candidates: list[Candidate]) -> "LanguageLearner":
-        """The same model, judging these alone."""
-        return LanguageLearner(self.folder, [PrecomputedLearner("", candidates)], self._threads)
+    def propose(self, context: Context) -> list[Candidate]:
+        rounds = list(self.rounds(context.method, context.hint))
+        return judged(*rounds[-1], context.hint) if len(rounds) == len(ROUNDS) else []
 
-    def propose(self, method: Method, hint: range | None) -> list[Candidate]:
-        rounds = list(self.rounds(method, hint))
-        return judged(*rounds[-1], hint) if len(rounds) == len(ROUNDS) else []
+    def rescore(self, context: Context, candidates: list[Candidate]) -> list[Candidate]:
+        given = PrecomputedLearner("", [one for one in candidates if one.hunks])
+        return LanguageLearner(self.folder, [given], self._threads).propose(context)
+
+    def describe(self) -> dict[str, object]:
+        model = self.model.settings["model"]
+        return {"description": f"{model} judges the candidates", "folder": str(self.folder), "model": model}
+
+    def explain(self, margin: float) -> str:
+        return (
+            f"the language model {'finds the code more natural with it' if margin > 1 else 'ranks it high'}"
+        )
 
 
-class Rewriter:
+class Rewriter(Learner):
     """`lm` for the search with tests, when nothing else has passed: it writes lines of its own."""
 
     name = LM
+    traits = LanguageLearner.traits._replace(needs=Need.TESTS | Need.NO_FIX_YET)
 
-    def __init__(self, judge: LanguageLearner, count: int, seconds: float) -> None:
-        self._judge, self._count, self._seconds = judge, count, seconds
+    def __init__(self, judge: LanguageLearner, count: int = _REWRITES) -> None:
+        self._judge, self._count = judge, count
 
-    def propose(self, method: Method, hint: range | None) -> list[Candidate]:
-        centre = min(hint.start, len(method.words) - 1) if hint else 0
-        return rewrites(Reranker(self._judge.model, method, centre), method, self._count, self._seconds)
+    def propose(self, context: Context) -> list[Candidate]:
+        method, hint = context.method, context.hint
+        reranker = Reranker(self._judge.model, method, min(hint.start, len(method.words) - 1) if hint else 0)
+        return rewrites(reranker, method, self._count, _WRITING * context.budget)
+
+    def explain(self, margin: float) -> str:
+        return self._judge.explain(margin)
 
 
 def judged(variants: Sequence[Variant], measures: Floats, hint: range | None) -> list[Candidate]:
@@ -104,3 +129,21 @@ def judged(variants: Sequence[Variant], measures: Floats, hint: range | None) ->
     scored = zip(variants, (odds / odds.sum()).tolist(), margins(measures).tolist(), strict=True)
     found = [one.candidate._replace(score=score, margin=margin) for one, score, margin in scored]
     return best_first(found, hint)
+
+
+def language_learner(folder: Path, threads: int = 0) -> LanguageLearner:
+    sources: list[Learner] = [MutateLearner(_JUDGED_MUTATIONS), NeuralLearner("edit", WEIGHTS / "edit")]
+    return LanguageLearner(folder, sources, threads)
+
+
+def add_language_model(model: str, progress: Progress) -> None:
+    from bugsieve.inference.lm.prepare import prepare
+
+    install(LM, lambda new: prepare(model, new, progress))
+
+
+def learners(setup: Setup) -> list[Learner]:
+    if LM not in added_names():
+        return []
+    judge = language_learner(learner_folder(LM))
+    return [judge, Rewriter(judge)]

@@ -8,10 +8,11 @@ import numpy as np
 from bugsieve.arrays import Floats
 from bugsieve.inference.lm.model import LanguageModel, Reading
 from bugsieve.java.diff import shared_start
-from bugsieve.java.edits import TextEdit, apply, text_edits
+from bugsieve.java.edits import text_edits
 from bugsieve.java.parser import parsable
 from bugsieve.java.source import Method
 from bugsieve.repair.candidates import Candidate
+from bugsieve.workspace.edits import TextEdit, apply
 
 ROUNDS = ((1000, 0), (90, 3), (24, 32))
 """How many candidates each round takes, and how many tokens after the edit it reads."""

@@ -1,5 +1,6 @@
 """The learners that run an exported network over a method's windows."""
 
+import shutil
 from functools import lru_cache
 from pathlib import Path
 
@@ -7,22 +8,28 @@ import msgspec
 import numpy as np
 
 from bugsieve.arrays import Floats, Ints
-from bugsieve.inference.runtime import Graph, Model
+from bugsieve.errors import InputError
+from bugsieve.inference.runtime import MANIFEST, WEIGHTS, Graph, Model
 from bugsieve.java.diff import Hunk, patch
 from bugsieve.java.features import describe
 from bugsieve.java.source import Method
 from bugsieve.java.windows import INPUT_FORMAT, WINDOW, Vocabulary, Window, cut, spans
 from bugsieve.repair.candidates import Candidate, best_first, hint_weight
+from bugsieve.repair.learner import Context, Learner, Setup, Traits
 from bugsieve.repair.learners.neural.beam import Decoder, search
 from bugsieve.repair.learners.neural.outputs import OUTPUTS
+from bugsieve.repair.registry import reserved_names
+from bugsieve.repair.store import VALID_NAME, added_names, install, learner_folder
 from bugsieve.workspace.folders import stamp
 
+SHIPPED = NAMES = ("edit", "st", "at", "sr")
+"""The networks that come with bugsieve."""
 BEAM = 5
 MAX_WINDOWS = 12
 FILES = ENCODER, DECODER, WORDS = "encoder.onnx", "decoder.onnx", "words.json"
 
 
-class Exported:
+class ExportedNetwork:
     """A network in its two graphs: one reads a window, the other takes a step of the beam."""
 
     def __init__(self, folder: Path) -> None:
@@ -51,21 +58,37 @@ class Exported:
 
 
 @lru_cache(16)
-def _load(folder: Path, stamp: int) -> Exported:
-    """Once for the process, unless the user replaces the learner."""
-    return Exported(folder)
+def _load(folder: Path, stamp: int) -> ExportedNetwork:
+    """Loads it once for the process, unless the user replaces the learner."""
+    return ExportedNetwork(folder)
 
 
-class NeuralLearner:
+class NeuralLearner(Learner):
     def __init__(self, name: str, folder: Path) -> None:
         self.name = name
         self.folder = folder
+        self.traits = Traits(is_calibrated=name in SHIPPED)
 
     @property
-    def network(self) -> Exported:
+    def network(self) -> ExportedNetwork:
         return _load(self.folder, stamp(self.folder))
 
-    def propose(self, method: Method, hint: range | None) -> list[Candidate]:
+    def describe(self) -> dict[str, object]:
+        manifest, settings = self.network.manifest, self.network.settings
+        kind = "attention RNN" if settings["recurrent"] else "transformer"
+        reads = "syntax tree" if settings["tree"] else "tokens"
+        writes = "a diff" if settings["output"] == "edits" else "tokens"
+        return {
+            "description": f"{kind}, {reads} to {writes}",
+            "folder": str(self.folder),
+            "figures": manifest.figures,
+        }
+
+    def explain(self, margin: float) -> str:
+        return "{} learned such edits from fixes in other code"
+
+    def propose(self, context: Context) -> list[Candidate]:
+        method, hint = context.method, context.hint
         network, features = self.network, describe(method)
         found: dict[tuple[str, ...], Candidate] = {}
         left_alone = 1.0
@@ -93,6 +116,24 @@ def _distinct(
 
 
 def _windows(length: int, hint: range | None) -> list[tuple[int, int]]:
-    """Of a very long method, those nearest to the hint or else to the start."""
+    """Returns them all, or of a very long method those nearest to the hint or else to the start."""
     middle = hint.start if hint else 0
     return sorted(spans(length), key=lambda span: abs(span[0] + WINDOW // 2 - middle))[:MAX_WINDOWS]
+
+
+def add_network(folder: Path) -> str:
+    """Copies an exported learner. One that still bears a shipped learner's name is named after its folder."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder")
+    name = ExportedNetwork(folder).manifest.name
+    name = folder.resolve().name if name in reserved_names() else name
+    if name in reserved_names() or not VALID_NAME.fullmatch(name):
+        raise InputError(f"a learner cannot be added as {name!r}; export it with another --name")
+    install(name, lambda new: [shutil.copyfile(folder / file, new / file) for file in (MANIFEST, *FILES)])
+    return name
+
+
+def learners(setup: Setup) -> list[Learner]:
+    """A team's own network knows its code best, so it leads the shipped ones."""
+    added = {name: learner_folder(name) for name in added_names() if name not in reserved_names()}
+    return [NeuralLearner(*pair) for pair in (added | {name: WEIGHTS / name for name in SHIPPED}).items()]

@@ -1,0 +1,1 @@
+"""The search for a patch that the user's tests accept."""

@@ -75,7 +75,7 @@ def test_sarif_is_valid_and_its_fix_is_the_fix(project, cli, tmp_path, monkeypat
 
 
 def test_the_hook_stops_a_new_bug_and_lets_an_old_one_pass(project, monkeypatch):
-    entry = re.search(r"entry: (.*)", (ROOT / ".pre-commit-hooks.yaml").read_text())[1]
+    entry = "bugsieve check --since HEAD"
     assert f"{entry} ." in (ROOT / "docs" / "fixing.md").read_text()
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     project.commit("Start", {"A.java": in_class(OLD)})

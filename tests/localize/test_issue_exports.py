@@ -5,7 +5,8 @@ import pytest
 
 from bugsieve.errors import InputError
 from bugsieve.localize.issue_exports import read_export
-from bugsieve.localize.issues import Issue
+from bugsieve.localize.issues import Issue, load_issues
+from bugsieve.workspace.git import Repository
 
 
 def read_dates(*dates, order=None):
@@ -117,3 +118,12 @@ def test_titles_footers_and_other_languages(head):
 def test_a_refusal_names_its_cause(text, message):
     with pytest.raises(InputError, match=message):
         read_export(text)
+
+
+def test_the_remedy_for_an_open_order_works(shop, cli):
+    export = shop.write("jira.csv", "Issue key;Summary;Created\nSHOP-1;Slow;05.03.2024")
+    command = "issues", "import", export, "--repo", shop.root
+    assert cli(*command).is_refusal("--date-order dmy")
+    assert cli(*command, "--date-order", "dmy").status == 0
+    (issue,) = load_issues(Repository.holding(shop.root))
+    assert issue.created == datetime(2024, 3, 5, tzinfo=UTC).timestamp()

@@ -132,6 +132,13 @@ def _results(task: _Task, starts: Sequence[int]) -> Iterator[MethodResult]:
             yield replace(inspection_result(file.path, method, inspection, workspace.read), path=task.path)
 
 
+def pre_commit_base(paths: Sequence[Path]) -> str | None:
+    """Returns the `since` that suits the way in which the pre-commit framework was run."""
+    from bugsieve.workspace.pre_commit import base_revision
+
+    return base_revision(paths)
+
+
 def check(
     paths: Sequence[Path],
     since: str | None,

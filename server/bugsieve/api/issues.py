@@ -21,10 +21,13 @@ class ImportResult:
     """How many of them a commit names."""
 
 
-def import_issues(source: Path | BinaryIO, folder: Path, workspace: Workspace) -> ImportResult:
+def import_issues(
+    source: Path | BinaryIO, folder: Path, workspace: Workspace, date_order: str | None = None
+) -> ImportResult:
+    """`date_order` is `dmy`, `mdy` or `ymd`, for an export whose dates leave it open."""
     text, repository = read_text(source, MAX_EXPORT_BYTES), Index(folder, use_git=workspace.is_trusted).git
     try:
-        issues = read_export(text)
+        issues = read_export(text, date_order)
     except InputError as error:
         raise InputError(f"{name_of(source)}: {error}") from None
     store_issues(repository, issues)

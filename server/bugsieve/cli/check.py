@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bugsieve.api import Workspace
-from bugsieve.api.check import check
+from bugsieve.api.check import check, pre_commit_base
 from bugsieve.cli.results import show_findings
 from bugsieve.cli.terminal import ProgressLine, complain, counted, print_json, say
 
 
-def run(paths: Sequence[Path], since: str | None, as_json: bool, sarif: bool) -> int:
+def run(paths: Sequence[Path], since: str | None, pre_commit: bool, as_json: bool, sarif: bool) -> int:
     workspace = Workspace()
+    if pre_commit and since is None:
+        since = pre_commit_base(paths)
     with ProgressLine() as progress:
         result = check(paths, since, workspace, progress, in_processes=True)
     for note in result.skipped:

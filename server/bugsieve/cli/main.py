@@ -129,15 +129,16 @@ def apply_shown(patch_id: str) -> int:
 @bugsieve.command()
 @click.argument("paths", type=_PATH, nargs=-1, required=True)
 @click.option("--since", metavar="REV", help="Only the methods that have changed since this revision.")
+@click.option("--pre-commit", is_flag=True, help="As a hook of pre-commit: check what it was asked to.")
 @_json
 @click.option("--sarif", is_flag=True, help="Print SARIF 2.1.0.")
-def check(paths: tuple[Path, ...], since: str | None, as_json: bool, sarif: bool) -> int:
+def check(paths: tuple[Path, ...], since: str | None, pre_commit: bool, as_json: bool, sarif: bool) -> int:
     """Show what is almost surely a bug in Java files and folders. Exits with 1 if there is any."""
     from bugsieve.cli.check import run
 
     if as_json and sarif:
         raise InputError("give --json or --sarif, not both")
-    return run(paths, since, as_json, sarif)
+    return run(paths, since, pre_commit, as_json, sarif)
 
 
 @bugsieve.command()
@@ -160,11 +161,16 @@ def issues() -> None:
 @issues.command("import")
 @click.argument("file", type=click.Path(path_type=Path, allow_dash=True))
 @_repo
-def import_issues(file: Path, repo: Path) -> None:
+@click.option(
+    "--date-order",
+    type=click.Choice(["dmy", "mdy", "ymd"]),
+    help="How to read dates such as 05/03/2024, if the file leaves that open.",
+)
+def import_issues(file: Path, repo: Path, date_order: str | None) -> None:
     """Import the JSON of `gh issue list`, or JIRA's CSV export."""
     from bugsieve.api import issues
 
-    result = issues.import_issues(_file_or_stdin(file), repo, Workspace())
+    result = issues.import_issues(_file_or_stdin(file), repo, Workspace(), date_order)
     imported = counted(result.imported, "issue")
     say(f"Imported {imported}; {result.linked:,} linked to commits that name their key.")
 

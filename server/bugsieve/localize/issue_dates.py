@@ -10,7 +10,6 @@ from dateutil import parser
 
 from bugsieve.errors import InputError
 
-DATE_ORDERS = ("dmy", "mdy", "ymd")
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _LANGUAGES = "en de fr es it pt nl da nb sv fi pl cs sk hu ro ru ja ko zh".split()
 _NUMERIC = re.compile(r"(\d{1,4})([./-]) ?(\d{1,2})\2 ?(\d{1,4})(?!\d)\.?")
@@ -34,8 +33,8 @@ class DateCell(NamedTuple):
 def read_dates(cells: Sequence[DateCell], order: str | None = None) -> list[int | None]:
     """Returns seconds since 1970 for each cell, or None for an empty one. The default zone is UTC.
 
-    `order`, one of `DATE_ORDERS`, says how to read dates such as 05/03/2024. Without it the cells must
-    settle that among them.
+    `order`, which is `dmy`, `mdy` or `ymd`, says how to read dates such as 05/03/2024. Without it the
+    cells must settle that among them.
     """
     cells = [DateCell(place, " ".join(text.split())) for place, text in cells]
     order = order or _infer_order(cells)

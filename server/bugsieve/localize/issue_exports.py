@@ -65,7 +65,7 @@ class _Header(NamedTuple):
 
 
 def read_export(text: str, date_order: str | None = None) -> list[Issue]:
-    """`date_order`, one of `DATE_ORDERS`, says how to read dates such as 05/03/2024."""
+    """`date_order`, which is `dmy`, `mdy` or `ymd`, says how to read dates such as 05/03/2024."""
     rows = list(_github_rows(text) if _JSON_START.match(text) else _jira_rows(text))
     dates = read_dates([row.created for row in rows], date_order)
     return [Issue(row.key, row.title, row.body, created) for row, created in zip(rows, dates, strict=True)]

@@ -9,7 +9,7 @@ import click
 import torch
 
 from bugsieve.inference.runtime import WEIGHTS
-from bugsieve.java.windows import cut
+from bugsieve.java.windows import encode_window
 from bugsieve.repair.learners.neural.beam import search
 from bugsieve.repair.learners.neural.learner import BEAM, SHIPPED, ExportedNetwork
 from bugsieve.repair.learners.neural.outputs import OUTPUTS
@@ -26,7 +26,9 @@ def main(data: Path, methods: int) -> None:
     described = [fix.features for fix in sample(read_fixes(data, "test"), True, methods)]
     for name in SHIPPED:
         network, _ = checkpoints.load(checkpoints.SHIPPED / f"{name}.pt")
-        windows = [cut(one, 0, one.length, network.vocabulary, network.settings.tree) for one in described]
+        windows = [
+            encode_window(one, 0, one.length, network.vocabulary, network.settings.tree) for one in described
+        ]
         times = {}
         for label, read in (
             ("eager", partial(eager.read, network)),

@@ -16,7 +16,7 @@ from bugsieve.inference.runtime import write_model
 from bugsieve.java.diff import Hunk
 from bugsieve.java.features import describe
 from bugsieve.java.source import Source
-from bugsieve.java.windows import INPUT_FORMAT, Window, cut, spans
+from bugsieve.java.windows import INPUT_FORMAT, Window, encode_window, window_spans
 from bugsieve.repair.learners.neural.beam import Decoder
 from bugsieve.repair.learners.neural.learner import DECODER, ENCODER, WORDS, ExportedNetwork
 from bugsieve.repair.learners.neural.outputs import OUTPUTS
@@ -36,9 +36,9 @@ def _windows(network: Network) -> list[Window]:
     ]
     described = map(describe, methods)
     return [
-        cut(f, *span, network.vocabulary, network.settings.tree)
+        encode_window(f, *span, network.vocabulary, network.settings.tree)
         for f in described
-        for span in spans(f.length)
+        for span in window_spans(f.length)
     ]
 
 

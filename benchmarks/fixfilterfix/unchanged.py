@@ -10,7 +10,7 @@ from benchmarks.fixfilterfix.learners import Budget, vocabulary
 from benchmarks.fixfilterfix.sets import SMALL, Sets
 from bugsieve.java.features import describe
 from bugsieve.java.source import Method
-from bugsieve.java.windows import cut, spans
+from bugsieve.java.windows import encode_window, window_spans
 from bugsieve.repair.learners.neural.beam import search
 from bugsieve.repair.learners.neural.learner import BEAM
 from bugsieve.repair.learners.neural.outputs import Tokens
@@ -32,7 +32,7 @@ _SHARE = 0.15
 
 def _is_unchanged(network: Network, method: Method) -> bool:
     features = describe(method)
-    window = cut(features, *spans(features.length)[0], network.vocabulary, tree=False)
+    window = encode_window(features, *window_spans(features.length)[0], network.vocabulary, tree=False)
     return any(not hunks for _, hunks in search(read(network, window), Tokens(window), BEAM)[:1])
 
 

@@ -14,7 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from bugsieve.arrays import Ints
 from bugsieve.java.diff import Hunk
 from bugsieve.java.features import Features, describe
-from bugsieve.java.windows import UNKNOWN, WINDOW, Vocabulary, Window, cut
+from bugsieve.java.windows import UNKNOWN, WINDOW, Vocabulary, Window, encode_window
 from bugsieve.repair.learners.neural.outputs import MAX_HUNKS, MAX_NEW_TOKENS, OUTPUTS
 from models.mining.fixes import Fix
 from models.repair.injection import inject
@@ -113,7 +113,7 @@ class Examples:
             size = min(int(random.integers(last - first + 20, WINDOW + 1) + 20), WINDOW)
         start = int(random.integers(last + 4 - size, first - 3)) if size < features.length else 0
         start = max(min(start, features.length - size), 0)
-        window = cut(features, start, start + size, self._vocabulary, self._settings.tree)
+        window = encode_window(features, start, start + size, self._vocabulary, self._settings.tree)
         hidden = random.random(self._vocabulary.size) < self._settings.dropout
         window.rows[hidden[window.rows[:, 0]], 1:3] = 0
         return window, hunks

@@ -124,7 +124,7 @@ class Scope:
         return list(chain.from_iterable(table.declarations for table in self._class_symbols))
 
     @cached_property
-    def is_open(self) -> bool:
+    def may_inherit(self) -> bool:
         """True if a supertype or a static import may bring in names that this file does not show."""
         return any(self._shared("open", node, partial(self._inherits, node)) for node in self._ancestors)
 
@@ -198,7 +198,11 @@ class Scope:
             return array[:-2] if array.endswith("[]") else ""
         if node.type in ("binary_expression", "unary_expression"):
             return "boolean" if child(node, "operator").type in {"&&", "||", "!", *COMPARISONS} else ""
-        if node.type == "method_invocation" and not node.child_by_field_name("object") and not self.is_open:
+        if (
+            node.type == "method_invocation"
+            and not node.child_by_field_name("object")
+            and not self.may_inherit
+        ):
             results = {method.type for method in self.methods(self.source.text(child(node, "name")))}
             return results.pop() if len(results) == 1 else ""
         return ""

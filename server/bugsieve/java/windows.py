@@ -48,13 +48,13 @@ class Window(NamedTuple):
         return tuple(known[number - SPECIALS] for number in ids)
 
 
-def spans(length: int) -> list[tuple[int, int]]:
+def window_spans(length: int) -> list[tuple[int, int]]:
     """Returns the token ranges of windows that cover a method, and overlap by at least half."""
     last = max(length - WINDOW, 0)
     return [(start, min(start + WINDOW, length)) for start in [*range(0, last, WINDOW // 2), last]]
 
 
-def cut(features: Features, start: int, end: int, vocabulary: Vocabulary, tree: bool) -> Window:
+def encode_window(features: Features, start: int, end: int, vocabulary: Vocabulary, tree: bool) -> Window:
     """Encodes one window. With `tree`, each AST node comes before its first token, which gives a preorder."""
     chosen = [*range(start, end), *_context(features, start, end)]
     slots: dict[str, int] = {}

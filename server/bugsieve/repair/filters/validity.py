@@ -16,7 +16,7 @@ class _DetachedScope(Scope):
     def __init__(self, method: Method, file_scope: Scope) -> None:
         super().__init__(method)
         self._file_scope = file_scope
-        self.is_open = file_scope.is_open
+        self.may_inherit = file_scope.may_inherit
         self.imports = file_scope.imports
 
     def variable(self, name: str, offset: int) -> Declared | None:

@@ -51,7 +51,7 @@ def _variables(scope: Scope) -> Iterator[str]:
                 and node.parent is not None
                 and node.parent.type in ("field_access", "method_invocation", "method_reference")
             )
-            if not is_type and name not in _PACKAGE_ROOTS and (name in own or not scope.is_open):
+            if not is_type and name not in _PACKAGE_ROOTS and (name in own or not scope.may_inherit):
                 yield f"`{name}` is not in scope"
         elif declared.kind == "field" and "static" not in declared.modifiers and _is_static(scope, node):
             yield f"`{name}` is not static"
@@ -64,7 +64,7 @@ def _variables(scope: Scope) -> Iterator[str]:
     for variable in _redeclared(scope.variables):
         yield f"`{variable.name}` is declared twice"
     for node in find(scope.method.body, "field_access"):
-        if child(node, "object").type == "this" and not scope.is_open and scope.resolve(node) is None:
+        if child(node, "object").type == "this" and not scope.may_inherit and scope.resolve(node) is None:
             yield f"the class has no field `{scope.source.text(child(node, 'field'))}`"
 
 
@@ -89,7 +89,7 @@ def _calls(scope: Scope) -> Iterator[str]:
             for m in known
             if len(m.parameters) == count or any(p.type == "spread_parameter" for p in m.parameters)
         ]
-        if not fitting and not scope.is_open:
+        if not fitting and not scope.may_inherit:
             yield f"no method `{name}` takes {count} arguments" if known else f"there is no method `{name}`"
         elif fitting and _is_static(scope, call) and not any("static" in m.modifiers for m in fitting):
             yield f"`{name}` is not static"

@@ -13,7 +13,7 @@ from bugsieve.inference.runtime import MANIFEST, WEIGHTS, Graph, Model
 from bugsieve.java.diff import Hunk, patch
 from bugsieve.java.features import describe
 from bugsieve.java.source import Method
-from bugsieve.java.windows import INPUT_FORMAT, WINDOW, Vocabulary, Window, cut, spans
+from bugsieve.java.windows import INPUT_FORMAT, WINDOW, Vocabulary, Window, encode_window, window_spans
 from bugsieve.repair.candidates import Candidate, best_first, hint_weight
 from bugsieve.repair.learner import Context, Learner, Setup, Traits
 from bugsieve.repair.learners.neural.beam import Decoder, search
@@ -93,7 +93,7 @@ class NeuralLearner(Learner):
         found: dict[tuple[str, ...], Candidate] = {}
         left_alone = 1.0
         for start, end in _windows(features.length, hint):
-            window = cut(features, start, end, network.vocabulary, network.settings["tree"])
+            window = encode_window(features, start, end, network.vocabulary, network.settings["tree"])
             answers = search(network.read(window), OUTPUTS[network.settings["output"]](window, hint), BEAM)
             for words, candidate in _distinct(method, answers, hint).items():
                 if words not in found or found[words].score < candidate.score:
@@ -118,7 +118,7 @@ def _distinct(
 def _windows(length: int, hint: range | None) -> list[tuple[int, int]]:
     """Returns them all, or of a very long method those nearest to the hint or else to the start."""
     middle = hint.start if hint else 0
-    return sorted(spans(length), key=lambda span: abs(span[0] + WINDOW // 2 - middle))[:MAX_WINDOWS]
+    return sorted(window_spans(length), key=lambda span: abs(span[0] + WINDOW // 2 - middle))[:MAX_WINDOWS]
 
 
 def add_network(folder: Path) -> str:

@@ -32,14 +32,18 @@ def _findings(checkouts: Path) -> None:
         counts["methods"] += answer["checked"]
         for method, fix in ((one, fix) for one in answer["methods"] for fix in one["fixes"]):
             place = f"{Path(method['path']).as_posix()}:{fix['line']}"
-            counts.update(["findings", label := labels.get((project.name, place), "unlabelled")])
+            counts.update(["findings", label := labels.pop((project.name, place), "unlabelled")])
+            if not fix["diff"]:
+                counts["without a fix"] += 1
             if label == "unlabelled":
                 click.echo("\t".join([project.name, place, fix["rule"], fix["reason"]]), err=True)
+    for (name, place), label in labels.items():
+        click.echo(f"{name}\t{place}\tno longer found, and labelled: {label}", err=True)
     click.echo(json.dumps(counts))
 
 
 def _mined(data: Path, split: str) -> None:
-    """A finding counts if the developer's fix removes it."""
+    """Counts the mined bugs with a finding, and those whose finding the developer's fix removes."""
     inspector, counts, rules = Inspector(), Counter[str](), Counter[str]()
     for fix in read_fixes(data, split):
         buggy = fix.pair.method(fix.pair.buggy)

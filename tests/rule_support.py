@@ -2,10 +2,8 @@
 
 import re
 
-from bugsieve.java.edits import text_edits
 from bugsieve.java.source import Source
-from bugsieve.repair.learners.pattern import PatternLearner
-from bugsieve.workspace.edits import apply
+from bugsieve.repair.findings import inspector_for
 from support import in_class
 
 
@@ -15,17 +13,14 @@ def sides(text):
 
 
 def findings(members, header="class A", path=None):
-    """Returns each finding's rule, with the members as its fix leaves them, or with None."""
+    """Returns each finding's rule, with the members as its fix leaves them, or with None. No JDK is used."""
     source = Source(in_class(members, header).encode(), path=path)
     assert not source.root.has_error
     found = []
     for method in source.methods_and_initializers:
-        for c in PatternLearner().propose(method, None):
-            if c.score > 0.5:
-                text = method.file_with(apply(method.data, text_edits(method, c.hunks))).decode()
-                found.append(
-                    (c.rule, text.removeprefix(f"{header} {{\n").removesuffix("\n}\n") if c.hunks else None)
-                )
+        for finding in inspector_for(()).inspect(method).findings:
+            text = method.file_with(finding.fix.fixed).decode() if finding.fix else None
+            found.append((finding.rule, text and text.removeprefix(f"{header} {{\n").removesuffix("\n}\n")))
     return found
 
 

@@ -1,7 +1,5 @@
 """Each bug is written `«wrong→right»`."""
 
-import re
-
 import pytest
 
 from bugsieve.java.source import Source
@@ -9,6 +7,7 @@ from bugsieve.repair.findings import Inspector
 from bugsieve.repair.learners.pattern import RULES
 from bugsieve.repair.suppression import suppression
 from bugsieve.workspace.edits import apply
+from rule_support import sides
 from support import ROOT, in_class, last_method
 
 BUGS = {
@@ -264,7 +263,7 @@ def findings(text, header="class A", **settings):
 
 @pytest.mark.parametrize(("rule", "text"), [(rule, text) for rule, texts in BUGS.items() for text in texts])
 def test_a_bug_gets_its_fix_and_the_fix_no_finding(rule, text):
-    wrong, right = (re.sub("«(.*?)→(.*?)»", side, text) for side in (r"\1", r"\2"))
+    wrong, right = sides(text)
     assert [(fix.rule, fix.fixed) for fix in findings(wrong)] == [(rule, last_method(right).data)]
     assert findings(right) == []
 

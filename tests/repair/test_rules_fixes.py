@@ -8,6 +8,7 @@ WITHOUT_FIX = [
     ("unthrown-exception", "void m(int n) { if (n < 0) new java.io.IOException(); }"),
     ("unthrown-exception", "void m() throws IOException { run(() -> { if (c) new IOException(); }); }"),
     ("unthrown-exception", "void m() { if (c) new VendorException(); }"),
+    ("unthrown-exception", "int m(int n) { if (n < 0) { new Error(); return 0; } return n; }"),
     ("constant-overflow", "int m() { int bytes = 3 * 1024 * 1024 * 1024; return bytes; }"),
     ("constant-overflow", "void m() { buffer.limit(3 * 1024 * 1024 * 1024); }"),
     ("shift-too-far", "int m(int n) { return n << 40; }"),

@@ -13,7 +13,7 @@ from bugsieve.errors import InputError
 from bugsieve.inference.runtime import usable_cores
 from bugsieve.java.loading import JavaFile, load_java
 from bugsieve.java.paths import is_generated
-from bugsieve.java.source import Method, Source
+from bugsieve.java.source import Initializer, Method, Source
 from bugsieve.repair.filters.compiler import compiler_filter
 from bugsieve.repair.findings import inspector_for
 from bugsieve.workspace.git import Repository
@@ -89,10 +89,11 @@ def _since(tasks: dict[Path, _Task], revision: str) -> dict[Path, _Task]:
 def _changed(file: JavaFile, earlier: bytes) -> list[Method]:
     """Layout and comments are no change."""
     try:
-        old = {one.data: one for one in Source(decoded(file.path, earlier, file.text.encoding).data).methods}
+        source = Source(decoded(file.path, earlier, file.text.encoding).data)
+        old = {one.data: one for one in source.methods_and_initializers}
     except InputError:
         old = {}
-    touched = [method for method in file.source.methods if method.data not in old]
+    touched = [method for method in file.source.methods_and_initializers if method.data not in old]
     names = {method.name for method in touched} if old else set()
     known = {method.words for method in old.values() if method.name in names}
     return [method for method in touched if not known or method.words not in known]
@@ -108,10 +109,11 @@ def _scan(task: _Task) -> _Scan:
         return _Scan([], 0, [str(error)])
     if file.source.root.has_error and not file.source.methods:
         return _Scan([], 0, [f"{path}: cannot be parsed"])
-    methods, inspector = _changed(file, task.earlier), inspector_for(task.disabled_rules)
+    changed, inspector = _changed(file, task.earlier), inspector_for(task.disabled_rules)
+    methods = [one for one in changed if not isinstance(one, Initializer)]
     broken = [f"{path}:{method.line}: {method.name} cannot be parsed" for method in methods if method.broken]
     return _Scan(
-        [one.start for one in methods if inspector.has_findings(one)], len(methods) - len(broken), broken
+        [one.start for one in changed if inspector.has_findings(one)], len(methods) - len(broken), broken
     )
 
 
@@ -126,7 +128,7 @@ def _scans(tasks: list[_Task], in_processes: bool) -> Iterator[_Scan]:
 def _results(task: _Task, starts: Sequence[int]) -> Iterator[MethodResult]:
     """The few methods with findings get their fixes here, where all share one compiler."""
     workspace, file = task.workspace, load_java(task.path, task.workspace)
-    for method in (one for one in file.source.methods if one.start in starts):
+    for method in (one for one in file.source.methods_and_initializers if one.start in starts):
         inspection = inspector_for(task.disabled_rules).inspect(method, compiler_filter(file.path, workspace))
         if inspection.findings:
             yield replace(inspection_result(file.path, method, inspection, workspace.read), path=task.path)

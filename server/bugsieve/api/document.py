@@ -33,12 +33,16 @@ class MethodInfo(NamedTuple):
 
 
 class Document:
-    """Offsets count the bytes of `data`, which is UTF-8. Unchanged methods keep their findings."""
+    """Offsets count the bytes of `data`, which is UTF-8. Unchanged clean methods are not checked again."""
 
     def __init__(
         self, path: Path, data: bytes, workspace: Workspace, previous: "Document | None" = None
     ) -> None:
-        self.path, self.data, self.source = path, data, Source(data)
+        self.path, self.data, self.source = (
+            path,
+            data,
+            Source(data, path=path if path.is_absolute() else None),
+        )
         self.settings_error = ""
         """What is wrong in the project's settings, if anything. The defaults then stand in."""
         self._is_ignored: bool | None = previous._is_ignored if previous else None
@@ -77,7 +81,7 @@ class Document:
         return [self.data[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
     def _inspect(self, previous: "Document | None") -> None:
-        kept: dict[Method, Inspection] = {}
+        clean: set[Method] = set()
         if (
             previous
             and previous._inspections
@@ -85,10 +89,16 @@ class Document:
             and previous._surroundings == self._surroundings
         ):
             pairs = zip(self._outermost, previous._outermost, strict=True)
-            kept = {new: previous._inspections[old] for new, old in pairs if new.data == old.data}
-        for method in self.source.methods:
+            unchanged = {new: old for new, old in pairs if new.data == old.data}
+            initializers = {one.data: one for one in previous.source.initializers}
+            unchanged |= {
+                one: initializers[one.data] for one in self.source.initializers if one.data in initializers
+            }
+            # A finding may rest on the body of another method, so only a clean result is kept.
+            clean = {new for new, old in unchanged.items() if not previous._inspections[old].findings}
+        for method in self.source.methods_and_initializers:
             check_cancelled()
-            self._inspections[method] = kept.get(method) or self._inspector.inspect(method)
+            self._inspections[method] = Inspection() if method in clean else self._inspector.inspect(method)
 
     @property
     def line_starts(self) -> list[int]:
@@ -144,6 +154,6 @@ class Document:
         return self.data.count(key[0]) > key[1]
 
     def suppression(self, offset: int) -> Patch:
-        """Returns the patch that silences the method at the offset."""
-        method = self.source.method_at(offset)
-        return whole_patch(self.path, method, suppression(method)) if method else ()
+        """Returns the patch that silences the method or the field at the offset."""
+        holders = [one for one in self.source.methods_and_initializers if one.start <= offset <= one.end]
+        return whole_patch(self.path, holders[-1], suppression(holders[-1])) if holders else ()

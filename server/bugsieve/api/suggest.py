@@ -14,6 +14,7 @@ from bugsieve.repair.candidates import hint_of
 from bugsieve.repair.cascade import Cascade
 from bugsieve.repair.filters.compiler import compiler_filter
 from bugsieve.repair.filters.confidence import shipped_confidence
+from bugsieve.repair.findings import inspector_for
 from bugsieve.repair.learner import Context, Learner, Setup
 from bugsieve.repair.protection import protection_of
 from bugsieve.repair.registry import choose_learners
@@ -42,21 +43,35 @@ def chosen_methods(file: JavaFile, shown: Path, line: int | None) -> tuple[list[
     notes = [
         f"skipped {one.name} on line {one.line}, which cannot be parsed" for one in methods if one.broken
     ]
-    return [one for one in methods if not one.broken], notes if methods else [f"{shown} has no Java method"]
+    return [one for one in methods if not one.broken], notes if methods or file.source.initializers else [
+        f"{shown} has no Java method"
+    ]
 
 
 def learner_errors(methods: list[MethodResult]) -> list[str]:
     return list(dict.fromkeys(stage.error for one in methods for stage in one.trace if stage.error))
 
 
+def _in_initializers(
+    file: JavaFile, line: int | None, top: int, workspace: Workspace
+) -> Iterator[MethodResult]:
+    """Only the rules read the code outside methods, since the other learners have learned from methods."""
+    source, inspector = file.source, inspector_for(workspace.settings(file.path.parent).disabled_rules)
+    for one in source.initializers:
+        is_asked = line is None or (
+            source.line_of(one.start) <= line <= source.line_of(one.end) and not source.method_on_line(line)
+        )
+        if is_asked and inspector.has_findings(one):
+            cascade = inspector.cascade(compiler_filter(file.path, workspace))
+            outcome = cascade.run(Context(one, None, file.path), top, protection_of(file.path, one))
+            yield method_result(file.path, one, outcome.fixes, outcome.trace, workspace.read)
+
+
 def suggest(path: Path, line: int | None, top: int, workspace: Workspace, progress: Progress) -> RepairResult:
     """Asks about each method of the file, or about the one that holds the line, which is then a hint."""
     file = load_java(path, workspace)
-    (methods, notes), cascade, results = (
-        chosen_methods(file, path, line),
-        build_cascade(file.path, workspace),
-        [],
-    )
+    cascade, results = build_cascade(file.path, workspace), list(_in_initializers(file, line, top, workspace))
+    methods, notes = chosen_methods(file, path, line) if line is None or not results else ([], [])
     for done, method in enumerate(methods):
         progress("Methods", done, len(methods))
         context = Context(method, hint_of(method, line), file.path)

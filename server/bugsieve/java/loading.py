@@ -31,7 +31,7 @@ def load_java(path: Path, workspace: Workspace) -> JavaFile:
     """Each error starts with the path."""
     text = workspace.read(path)
     try:
-        file = JavaFile(text, Source(text.data))
+        file = JavaFile(text, Source(text.data, path=text.path))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     if file.source.root.has_error and file.may_be_misread:

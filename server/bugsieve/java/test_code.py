@@ -19,7 +19,7 @@ _TEST_FOLDER = re.compile(
 _EXTENDS_TEST_CASE = re.compile(rb"\bjunit\.framework\.|\bextends\s+\w*TestCase\b")
 
 
-def _is_test_method(method: Method) -> bool:
+def is_test_method(method: Method) -> bool:
     source, modifiers = method.source, method.node.children[0]
     marks = find(modifiers, "annotation", "marker_annotation") if modifiers.type == "modifiers" else []
     names = {source.text(child(mark, "name")).rpartition(".")[2] for mark in marks}
@@ -34,7 +34,7 @@ def _is_test_method(method: Method) -> bool:
 
 def test_name(path: Path, method: Method) -> str:
     """Returns `package.Class#method` for a test, and an empty string for any other method."""
-    if not _is_test_method(method):
+    if not is_test_method(method):
         return ""
     source = method.source
     holders = (node for node in ancestors(method.node) if node.type == "class_declaration")
@@ -43,7 +43,7 @@ def test_name(path: Path, method: Method) -> str:
 
 
 def has_tests(source: Source) -> bool:
-    return any(map(_is_test_method, source.methods))
+    return any(map(is_test_method, source.methods))
 
 
 def is_test_code(path: Path, source: Source, project: Path) -> bool:

@@ -60,8 +60,11 @@ class Actions:
             actions.append(self._editing(fix.title, fix.patch, now))
             actions[-1].diagnostics = [diagnostic(finding, now.positions)]
             listed.add(fix.fixed)
+        silencing = []
+        if found and (patch := now.document.suppression(found[0][1].span[0])):
+            silencing.append(self._editing(f"Suppress bugsieve in {found[0][0].name}", patch, now))
         if (method := now.method_under(first)) is None or method.is_broken:
-            return actions
+            return actions + silencing
         asked = now.file.asked[method.key].fixes if method.key in now.file.asked else []
         actions += [self._editing(label(fix), fix.patch, now) for fix in asked if fix.fixed not in listed]
         if found or params.context.trigger_kind == types.CodeActionTriggerKind.Invoked:
@@ -69,6 +72,4 @@ class Actions:
             if method.is_test and self._session.options.trusted:
                 actions.append(_running(FAILING_TEST_TITLE, REPAIR_COMMAND, place))
             actions.append(_running(SUGGEST_TITLE, SUGGEST_COMMAND, place))
-        if found and (silencing := now.document.suppression(found[0][1].span[0])):
-            actions.append(self._editing(f"Suppress bugsieve in {found[0][0].name}", silencing, now))
-        return actions
+        return actions + silencing

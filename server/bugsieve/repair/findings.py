@@ -37,7 +37,7 @@ class Inspector:
         self._rules = PatternLearner(disabled_rules)
 
     def _sure_candidates(self, method: Method) -> list[Candidate]:
-        """Two rules that make the same edit have found one bug."""
+        """Returns one candidate for each bug. Two rules that make the same edit have found the same one."""
         try:
             found = [] if method.broken else self._rules.propose(Context(method))
         except RecursionError:  # nested deeper than people write
@@ -50,11 +50,15 @@ class Inspector:
     def has_findings(self, method: Method) -> bool:
         return bool(self._sure_candidates(method))
 
+    def cascade(self, compiler: Compiler | None) -> Cascade:
+        """Returns a cascade of the rules alone."""
+        return Cascade([self._rules], shipped_confidence, compiler)
+
     def inspect(self, method: Method, compiler: Compiler | None = None) -> Inspection:
-        """A fix that a filter rejects is withheld, and its finding stays."""
+        """Returns the findings. A fix that a filter rejects is withheld, and its finding stays."""
         if not (candidates := self._sure_candidates(method)):
             return Inspection()
-        outcome = Cascade([self._rules], shipped_confidence, compiler).run(Context(method), _MOST_FINDINGS)
+        outcome = self.cascade(compiler).run(Context(method), _MOST_FINDINGS)
         fixes = {
             (fix.rule, fix.span): fix for fix in reversed(outcome.fixes) if fix.verdict == Verdict.ACCEPTED
         }

@@ -12,7 +12,7 @@ from bugsieve.java.jvm.mutant_schemata import with_copies
 from bugsieve.java.jvm.process import CompileError, EndedError, Jvm, jdk
 from bugsieve.java.parser import parts
 from bugsieve.java.projects import class_folders, read_classpath, source_roots
-from bugsieve.java.source import Method, detach
+from bugsieve.java.source import Initializer, Method, detach
 from bugsieve.workspace.build_settings import declared_java_level
 from bugsieve.workspace.settings import project_root
 
@@ -90,6 +90,9 @@ class Checker:
 
     def method_errors(self, method: Method, texts: Sequence[bytes]) -> list[str]:
         """Returns for each new text of the method the first error that it adds, or an empty string."""
+        if isinstance(method, Initializer):  # a class cannot hold copies of one
+            before = {self._path: method.source.data}
+            return [self.patch_error(method, before, {self._path: method.file_with(one)}) for one in texts]
         schema, head = with_copies(method, [method.data, *texts]), _head(method.data)
         with _warm.lock, suppress(EndedError, InputError, OSError):  # the other checks still stand
             (original, *own), others = schema.sort(self._errors(method, {self._path: schema.data}))

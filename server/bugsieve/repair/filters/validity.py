@@ -43,12 +43,12 @@ class Validity:
 
     @cached_property
     def _original_flaws(self) -> set[str]:
-        original = detach(self._method.data)
+        original = detach(self._method.data, like=self._method)
         return set(self._flaws(original)) if original else set()
 
     def flaw(self, fixed: bytes, words: Sequence[str]) -> str:
         """Returns the error that the fix brings in, or an empty string. `words` are its expected tokens."""
-        method = detach(fixed)
+        method = detach(fixed, like=self._method)
         if method is None or method.words != tuple(words):
             return "it breaks the syntax"
         if method.signature != self._method.signature:

@@ -54,6 +54,8 @@ _MODULES = (
 RULES: list[Rule] = [rule for module in _MODULES for rule in module.RULES]
 _MAY_DECLARE_CLASS = re.compile(rb"new|class|enum|interface|record")
 _CACHED_CHOICES = 16_384
+_MAX_CANDIDATES = 60
+"""More than are ever shown for one method. Each one costs a pass over the method."""
 _KEYED = {"method_invocation": "name", "binary_expression": "operator"}
 _CONFIDENCE, _OF_ALTERNATIVE = 0.85, 0.3
 """About the share of findings that are real bugs. A rule's second choice is a guess by convention."""
@@ -89,7 +91,8 @@ class PatternLearner(Learner):
         if not self._rules:
             return []
         method = context.method
-        code, text, candidates = Code(method), method.source.text, []
+        code, text = Code(method), method.source.text
+        candidates: list[Candidate] = []
         inner = (
             find(method.body, *CLASS_BODIES)
             if _MAY_DECLARE_CLASS.search(method.data) or method.node.type == "enum_constant"
@@ -98,6 +101,8 @@ class PatternLearner(Learner):
         for node in find(method.body, *self._kinds):
             if inner and any(body.start_byte < node.start_byte < body.end_byte for body in inner):
                 continue  # those methods get their own turn
+            if len(candidates) >= _MAX_CANDIDATES:
+                break
             field = _KEYED.get(kind := node.type)
             for rule in self._rules_for(kind, text(child(node, field)) if field else ""):
                 for place, (wrong, reason, hunks) in enumerate(_findings(rule, code, node)):

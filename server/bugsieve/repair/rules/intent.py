@@ -12,7 +12,8 @@ from bugsieve.java.features import PIECE
 from bugsieve.java.flow import around, contains, statement_of
 from bugsieve.java.parser import COMMENTS, ancestors, child, find, parts
 from bugsieve.java.scope import CLASS_BODIES, modifiers_of, variable_uses
-from bugsieve.java.source import METHOD_KINDS
+from bugsieve.java.source import METHOD_KINDS, Method
+from bugsieve.java.test_code import is_test_method
 from bugsieve.repair.rules.code import Code, call_of
 from bugsieve.repair.rules.exceptions import catch_clauses, caught_types, enclosing_tries
 from bugsieve.repair.rules.type_names import TYPE_DECLARATIONS
@@ -38,7 +39,6 @@ _UNRELATED_INSPECTIONS = frozenset(
 )
 _SUPPRESS_ALL = frozenset({OWN_NAME, "all", "pmd", "correctness"})
 _DOC_TAG = re.compile(r"@(?:param|throws|exception|see|author)\b[^@]*")
-_TEST_ANNOTATION = re.compile(r"\w*Test|TestFactory|TestTemplate|Theory|Property")
 _EXPECTS_EXCEPTION = re.compile(
     r"(?:assert|expect|should|check|verify)\w*(?:Throw|Fail|Exception|Raises)\w*|\w*[tT]hrownBy|catch(?:Throwable|Exception)\w*"
 )
@@ -70,20 +70,18 @@ def admits_bug(comment: str) -> bool:
 
 
 def is_test(code: Code) -> bool:
-    """Returns True in a method with a test annotation, and in a test method of a JUnit 3 or TestNG class."""
+    """Returns True in a test method, also one that is a test only by its class, as in TestNG."""
     for node in (code.method.node, *ancestors(code.method.node)):
         if node.type != "method_declaration":
             continue
-        if any(_TEST_ANNOTATION.fullmatch(name) for name in annotations(code.source, node)):
+        if is_test_method(method := Method(code.source, node)):
             return True
         owner = node.parent.parent if node.parent else None
         if owner and owner.type == "class_declaration" and "public" in modifiers_of(node):
-            if "Test" in annotations(code.source, owner):
+            superclasses = code.types.ancestry(code.text(child(owner, "name")))
+            is_junit3 = method.name.startswith("test") and superclasses[-1] == "TestCase"
+            if is_junit3 or "Test" in annotations(code.source, owner):
                 return True
-            if code.text(child(node, "name")).startswith("test") and not parts(child(node, "parameters")):
-                superclasses = code.types.ancestry(code.text(child(owner, "name")))[1:]
-                uses_junit3 = any(one.startswith("junit.framework.") for one in code.types.imports)
-                return superclasses[-1].endswith("TestCase") or (uses_junit3 and superclasses != ["Object"])
     return False
 
 

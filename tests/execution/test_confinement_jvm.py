@@ -177,10 +177,12 @@ def test_a_candidate_cannot_delete_through_a_link(cli, project, home, temporary)
         "--classpath",
         classpath,
         "--budget",
-        15,
+        10,
     )
     assert "candidates tested" in cli(*fix).err
-    assert (os.listdir(home), leftovers(temporary)) == (["keep.csv"], [])
+    (home / "old.tmp").touch()
+    assert cli(*fix).is_refusal(str(home / "old.tmp"))
+    assert (sorted(os.listdir(home)), leftovers(temporary)) == (["keep.csv", "old.tmp"], [])
 
 
 def test_seatbelts_profile_closes_what_was_there_before():

@@ -106,17 +106,14 @@ class Files:
         on_change: Callable[[str], None],
         on_stray: Callable[[str], None],
     ) -> None:
-        self._policy, self._writable = policy, list(writable)
+        """`on_stray` is told each entry that the run adds to a shared folder such as /tmp, and then owns."""
+        self._policy, self._writable = policy, set(writable)
         self._on_change, self._on_stray = on_change, on_stray
-        self._strays: set[str] = set()
-        """The entries that the run has added to shared folders such as /tmp."""
 
     def is_own(self, path: str) -> bool:
-        if any(_is_beneath(path, folder) for folder in self._writable):
-            return True
-        while path not in self._strays and path != "/":
+        while path not in self._writable and path != "/":
             path = os.path.dirname(path)
-        return path in self._strays
+        return path in self._writable
 
     def check(self, request: SystemCall) -> None:
         for usual, folder, path in _OPERANDS[request.name]:
@@ -136,7 +133,7 @@ class Files:
         elif error := _usual_error(path, use):
             raise DeniedError(error)
         elif os.path.dirname(path) in SHARED_FOLDERS and not os.path.lexists(path):
-            self._strays.add(path)
+            self._writable.add(path)
             self._on_stray(path)
         else:
             raise DeniedError(errno.EACCES, path)

@@ -16,7 +16,7 @@ _NEW_USER, _NEW_PID, _NEW_NET = 0x10000000, 0x20000000, 0x40000000
 _MS_RDONLY, _MS_NOSUID_NODEV_NOEXEC, _MS_BIND, _MS_REC, _MS_PRIVATE = 0x1, 0xE, 0x1000, 0x4000, 0x40000
 _MOUNT_SETATTR, _AT_FDCWD, _AT_RECURSIVE = 442, -100, 0x8000
 _SIOCSIFFLAGS, _IFF_UP = 0x8914, 0x1
-_LARGEST_COPIED_FILE = 1 << 20
+_LARGEST_COPIED_FILE, _MOST_COPIED_BYTES = 1 << 20, 16 << 20
 _JVM_FILES = ("hsperfdata_", ".java_pid", ".attach_pid")
 """These are named after process ids, which mean something else in the new namespace."""
 
@@ -59,7 +59,7 @@ def _make_private(folder: str) -> list[str]:
 
     Small files are copied instead, since a test often writes the file that its last run left. Returns those.
     """
-    real, copied = _pin(folder), []
+    real, copied, room = _pin(folder), [], _MOST_COPIED_BYTES
     call("mount", "tmpfs", folder, "tmpfs", 0, "mode=1777")
     for entry in os.scandir(real):
         target = os.path.join(folder, entry.name)
@@ -69,7 +69,8 @@ def _make_private(folder: str) -> list[str]:
                 continue
             if entry.is_symlink():
                 os.symlink(os.readlink(entry), target)
-            elif entry.is_file() and status.st_size <= _LARGEST_COPIED_FILE:
+            elif entry.is_file() and status.st_size <= min(room, _LARGEST_COPIED_FILE):
+                room -= status.st_size
                 with open(entry, "rb") as old, open(target, "wb") as new:
                     new.write(old.read())
                 os.chmod(target, stat.S_IMODE(status.st_mode))

@@ -1,13 +1,14 @@
 """Tests that any command runs, on the scratch copy."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bugsieve.errors import InputError
 from bugsieve.execution.baseline import MoreTargets
 from bugsieve.execution.scratch import CommandResult, Scratch
 from bugsieve.execution.suite import (
+    Behaviour,
     Failure,
     PatchedCode,
     Status,
@@ -129,5 +130,5 @@ class CommandSuite:
             self._scratch.restore()
         return result
 
-    def behaviour(self, code: PatchedCode) -> Hashable | None:
+    def behaviour(self, code: PatchedCode) -> Behaviour | None:
         return None

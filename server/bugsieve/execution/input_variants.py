@@ -1,7 +1,7 @@
 """Runs the named tests with one literal changed at a time, to see whether two patches behave alike."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -9,7 +9,8 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from bugsieve.execution.baseline import Baseline
-from bugsieve.execution.runner import AS_COMPILED, VARIANTS_LAYER, CaseResult, Runner
+from bugsieve.execution.runner import VARIANTS_LAYER, CaseResult, Runner
+from bugsieve.execution.suite import Behaviour
 from bugsieve.java.jvm.process import EndedError
 from bugsieve.java.loading import JavaFile
 from bugsieve.java.parser import child, find, parts
@@ -110,8 +111,8 @@ class InputVariants:
     def are_available(self) -> bool:
         return bool(self._variants)
 
-    def behaviour(self) -> Hashable | None:
-        """Returns how the tests end in each variant, for the code that was compiled last.
+    def behaviour(self, chosen: int) -> Behaviour | None:
+        """Returns how the tests end in each variant.
 
         It returns None if no variant makes a test fail, since such variants show nothing.
         """
@@ -119,7 +120,7 @@ class InputVariants:
         for number, case_id in enumerate(self._variants, 1):
             ending = "ends the JVM"
             with suppress(EndedError):
-                run = self._runner.run(self._baseline.limits, AS_COMPILED, ids=[case_id], variant=number)
+                run = self._runner.run(self._baseline.limits, chosen, ids=[case_id], variant=number)
                 ending = _IDENTITY_HASH.sub("", "".join(case.failure for case in run.cases))
             endings.append(ending)
             self._runner.scratch.restore()

@@ -1,7 +1,7 @@
 """Tests that JUnit runs in one warm JVM: the failing ones first, then their classes, then all the others."""
 
 import time
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bugsieve.execution.baseline import Baseline, MoreTargets, take_baseline
@@ -9,8 +9,9 @@ from bugsieve.execution.classpath import class_bytes
 from bugsieve.execution.coverage import instrumented
 from bugsieve.execution.input_variants import InputVariants
 from bugsieve.execution.regression import RegressionTests, failed_case
-from bugsieve.execution.runner import AS_COMPILED, CaseResult, Runner, RunResult, Texts
+from bugsieve.execution.runner import AS_COMPILED, ORIGINAL, CaseResult, Runner, RunResult, Texts
 from bugsieve.execution.suite import (
+    Behaviour,
     Failure,
     PatchedCode,
     Status,
@@ -192,8 +193,8 @@ class JUnitSuite:
     def _entry_probe(self, code: PatchedCode) -> int | None:
         return self._baseline.coverage.entry_probe(code.method) if code.is_inside_method else None
 
-    def behaviour(self, code: PatchedCode) -> Hashable | None:
+    def behaviour(self, code: PatchedCode) -> Behaviour | None:
         self._variants.probe = self._entry_probe(code)
-        if not self._variants.are_available or self._compile(_guarded(code)):
+        if not self._variants.are_available or (code.files and self._compile(_guarded(code))):
             return None
-        return self._variants.behaviour()
+        return self._variants.behaviour(AS_COMPILED if code.files else ORIGINAL)

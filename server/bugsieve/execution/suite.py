@@ -1,6 +1,6 @@
 """What a search asks of the user's tests, whichever way they run."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
@@ -9,6 +9,9 @@ from typing import NamedTuple, Protocol
 from bugsieve.java.loading import JavaFile
 from bugsieve.java.source import Method, Source
 from bugsieve.workspace.text_files import TextFile
+
+Behaviour = tuple[str, ...]
+"""How the tests end with each of some inputs near their own."""
 
 
 @dataclass(eq=False)
@@ -60,7 +63,7 @@ class PatchedCode(NamedTuple):
 
     method: Method
     files: Sequence[TextFile]
-    """The new text of each file that the patch changes."""
+    """The new text of each file that the patch changes. With none, it is the original."""
     is_inside_method: bool
 
 
@@ -94,8 +97,8 @@ class Suite(Protocol):
     def confirm(self, code: PatchedCode, result: SuiteResult, seconds: float) -> SuiteResult:
         """Runs all other tests that can reach a patch, after it has passed the named ones."""
 
-    def behaviour(self, code: PatchedCode) -> Hashable | None:
-        """Returns a value that is equal for patches that behave alike, or None if there is no telling."""
+    def behaviour(self, code: PatchedCode) -> Behaviour | None:
+        """Returns what tells patches apart that all pass, or None if it cannot be observed."""
 
 
 def whole_file(file: JavaFile, weight: float = 1.0) -> Target:

@@ -1,14 +1,27 @@
-"""Decides which of the patches that pass the tests has earned `accepted`."""
+"""Decides which of the patches that pass the tests has earned `accepted`.
 
-from collections.abc import Hashable, Sequence
+Patches that behave alike are one hypothesis. One is accepted if it outweighs all its rivals together, and if the
+tests are strict enough that passing them is unlikely to be luck.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
+
+from bugsieve.execution.suite import Behaviour
+
+_LEAST_SHARE = 0.6
+"""Of the likelihood of all passing patches, which the accepted behaviour must hold."""
+_MOST_LUCK, _FEW_RIVALS = 0.05, 2
+"""The largest share of the tested candidates that may pass with another behaviour, unless they are so few."""
+_NEEDLESS_CHANGE = 0.15
+"""What a patch's likelihood is multiplied by if a rival mends the tests while changing less of the behaviour."""
 
 
 class Passer(NamedTuple):
     likelihood: float
     """How likely it was to be the fix, before any test ran."""
-    behaviour: Hashable
-    """Equal for patches that behave alike."""
+    behaviour: Behaviour | None
 
 
 class Standing(NamedTuple):
@@ -17,6 +30,37 @@ class Standing(NamedTuple):
     """Why it is not accepted, if it is not."""
 
 
-def standings(passers: Sequence[Passer], tested: int) -> list[Standing]:
-    """`tested` counts all candidates that the tests have judged."""
-    return [Standing(1.0, "") for _ in passers]
+def _changed_inputs(behaviour: Behaviour, original: Behaviour) -> frozenset[int]:
+    return frozenset(n for n, (new, old) in enumerate(zip(behaviour, original, strict=True)) if new != old)
+
+
+def _discounts(passers: Sequence[Passer], original: Behaviour | None) -> Mapping[Hashable, float]:
+    """The original is right on most inputs, so a patch should not change more of them than it has to."""
+    known = {one.behaviour for one in passers if one.behaviour}
+    changed = {behaviour: _changed_inputs(behaviour, original) for behaviour in known} if original else {}
+    return {
+        behaviour: _NEEDLESS_CHANGE
+        for behaviour, inputs in changed.items()
+        if any(other and other < inputs for other in changed.values())
+    }
+
+
+def _doubt(rivals: int) -> str:
+    others = "another patch" if rivals == 1 else f"{rivals} other patches"
+    return f"{others} with other behaviour pass{'es' if rivals == 1 else ''} too; one more test would settle it"
+
+
+def standings(passers: Sequence[Passer], original: Behaviour | None, tested: int) -> list[Standing]:
+    """`tested` counts all the candidates that the tests have judged."""
+    keys = [one.behaviour or number for number, one in enumerate(passers)]
+    discounts = _discounts(passers, original)
+    weights: dict[Hashable, float] = defaultdict(float)
+    for key, one in zip(keys, passers, strict=True):
+        weights[key] += one.likelihood * discounts.get(key, 1.0)
+    found = []
+    for key in keys:
+        rivals, share = len(keys) - keys.count(key), weights[key] / sum(weights.values())
+        is_accepted = share >= _LEAST_SHARE and rivals <= max(_MOST_LUCK * tested, _FEW_RIVALS)
+        luck = (rivals + 1) / (tested + 2)
+        found.append(Standing(share * (1 - luck), "" if is_accepted else _doubt(rivals)))
+    return found

@@ -2,13 +2,13 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from bugsieve.cancelling import Progress
 from bugsieve.errors import InputError
-from bugsieve.execution.suite import Suite
+from bugsieve.execution.suite import Behaviour, Suite
 from bugsieve.java.diff import patch
 from bugsieve.repair.learner import Context, Learner
 from bugsieve.repair.outcomes import Fix
@@ -28,7 +28,8 @@ class Judgement:
         self._suite, self._learners, self._read, self._progress = suite, learners, read, progress
         self._attempts: list[Attempt] = []
         self._likelihoods: dict[Attempt, float] = {}
-        self._behaviours: dict[Attempt, Hashable] = {}
+        self._behaviours: dict[Attempt, Behaviour | None] = {}
+        self._original: Behaviour | None = None
         self._standings: dict[Attempt, Standing] = {}
 
     def add(self, attempt: Attempt) -> None:
@@ -86,7 +87,8 @@ class Judgement:
             if attempt not in self._behaviours and time.monotonic() < deadline:
                 self._progress("Comparing the patches that pass", 0, 0)
                 code = attempt.queue.patched_code(attempt.entry, self._read)
-                self._behaviours[attempt] = self._suite.behaviour(code) or attempt
+                self._behaviours[attempt] = self._suite.behaviour(code)
+                self._original = self._original or self._suite.behaviour(code._replace(files=[]))
 
     def settle(self, wanted: int, tested: int, deadline: float) -> None:
         """Gives the candidates that have passed so far their verdicts."""
@@ -94,8 +96,8 @@ class Judgement:
         self._confirm(self.plausible, wanted if self._suite.is_slow else max(wanted, _COMPARED), deadline)
         self._compare(deadline)
         plausible = self.plausible
-        passers = [Passer(self._likelihood(one), self._behaviours.get(one, one)) for one in plausible]
-        self._standings = dict(zip(plausible, standings(passers, tested), strict=True))
+        passers = [Passer(self._likelihood(one), self._behaviours.get(one)) for one in plausible]
+        self._standings = dict(zip(plausible, standings(passers, self._original, tested), strict=True))
         for attempt in plausible:
             attempt.is_accepted = not self._doubt(attempt)
 
@@ -104,6 +106,14 @@ class Judgement:
         self._confirm(
             [one for one in self.passing if one.overfitting], max(wanted - len(self.plausible), 0), deadline
         )
+
+    def best(self, wanted: int) -> list[Attempt]:
+        """Returns those to show. One that was not confirmed is shown only if time ran out before any was."""
+        confirmed = [one for one in self.passing if one.is_confirmed] or self.passing
+        return sorted(confirmed, key=lambda one: (not one.is_accepted, -self._confidence(one)))[:wanted]
+
+    def _confidence(self, attempt: Attempt) -> float:
+        return self._standings[attempt].confidence if attempt in self._standings else 0.0
 
     def _doubt(self, attempt: Attempt) -> str:
         queue = attempt.queue
@@ -121,5 +131,4 @@ class Judgement:
 
     def fix(self, attempt: Attempt) -> Fix:
         fix, reason = attempt.queue.pool.fix(attempt.entry, attempt.verdict), self.reason(attempt)
-        confidence = self._standings[attempt].confidence if attempt in self._standings else 0.0
-        return replace(fix, reason=reason, basis=reason, confidence=confidence, is_tested=True)
+        return replace(fix, reason=reason, basis=reason, confidence=self._confidence(attempt), is_tested=True)

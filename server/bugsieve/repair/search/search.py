@@ -136,13 +136,19 @@ class Search:
             return self._tested >= tested + _MORE_IF_SLOW
         return self._tested >= tested + _MORE_IF_QUICK and now > then + _GRACE * (then - self._started)
 
+    def _may_stop(self) -> bool:
+        is_exhausted = self._first_pass and not any(map(self.priority, self._queues))
+        return bool(is_exhausted) or self._has_looked_for_rivals()
+
     def is_satisfied(self) -> bool:
-        """If the other tests turn down all that has passed, the search goes on."""
-        if self._has_looked_for_rivals() or (self._first_pass and not any(map(self.priority, self._queues))):
+        """If the other tests turn down what has passed, the search goes on."""
+        if self._may_stop():
             self._is_settling = True
             self._judgement.settle(self._wanted, self._tested, self._deadline)
-            self._is_settling, self._first_pass = False, None
-            self._is_settled = bool(self._judgement.plausible)
+            self._is_settling = False
+            if not self._judgement.plausible:
+                self._first_pass = None
+            self._is_settled = self._may_stop()
         return self._is_settled
 
     def _least_mended(self) -> int:
@@ -207,7 +213,7 @@ class Search:
                 yield record.idle_stage(name)
 
     def _methods(self) -> Iterator[SearchedMethod]:
-        passing = sorted(self._judgement.passing, key=lambda one: (not one.is_accepted, not one.is_confirmed))
+        passing = self._judgement.best(self._wanted)
         methods = dict.fromkeys(
             [*(one.queue.method for one in passing), *(one.method for one in self._queues)]
         )
@@ -215,7 +221,7 @@ class Search:
         for queue in self._queues:
             queues[queue.method].append(queue)
         for method, own in queues.items():
-            best = [one for one in passing if one.queue.method is method][: self._wanted]
+            best = [one for one in passing if one.queue.method is method]
             yield SearchedMethod(
                 own[0].target, method, list(map(self._judgement.fix, best)), list(self._trace(own))
             )

@@ -51,14 +51,14 @@ def junit_test(checks, version=4):
     return f"package shop;\n{imports}public class PricesTest {{\n{tests}}}\n"
 
 
-def build(project, members=HIGHEST, checks=HIGHEST_CHECKS, version=4, files=()):
+def build(project, members=HIGHEST, checks=HIGHEST_CHECKS, version=4, files=(), options=()):
     """The classpath."""
     project.commit(
         "Start",
         {SUBJECT: subject(members), TEST: junit_test(checks, version), ".gitignore": "out\n", **dict(files)},
     )
     classpath = os.pathsep.join(map(str, [project.root / "out", *(JUNIT_4 if version == 4 else JUNIT_5)]))
-    quick = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-encoding", "latin1"]
+    quick = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-encoding", "latin1", *options]
     subprocess.run(
         ["javac", *quick, "-cp", classpath, "-d", project.root / "out", *project.root.rglob("*.java")],
         check=True,

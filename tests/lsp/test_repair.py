@@ -77,3 +77,37 @@ async def test_no_test_runs_in_an_untrusted_workspace(editor, project, tmp_path)
     with pytest.raises(JsonRpcException, match="untrusted"):
         await repair(editor, command=f"touch {tmp_path}/ran")
     assert not (tmp_path / "ran").exists()
+
+
+async def test_a_searchs_fix_holds_while_its_own_text_is_unchanged(editor, project):
+    await editor.start(project.root, settings={"classpath": build(project)})
+    await open_file(editor, project.root / SUBJECT)
+    asked = {"junit": ["shop.PricesTest"], "report": "The highest price is wrong"}
+    answer = await editor.client.workspace_execute_command_async(
+        types.ExecuteCommandParams("bugsieve.server.repair", [asked])
+    )
+    apply = types.ExecuteCommandParams("bugsieve.server.apply", [answer["fixes"][0]["application"]])
+
+    editor.type(subject(HIGHEST.replace("prices[0]", "prices[1]")))
+    assert await editor.client.workspace_execute_command_async(apply) is False
+    editor.type(moved := subject(f"int typedMeanwhile;\n\n    {HIGHEST}"))
+    assert await editor.client.workspace_execute_command_async(apply) is True
+    assert editor.edited().replace(">=", ">") == moved.replace("price < best", "price > best")
+
+
+async def test_a_patch_of_two_files_is_one_edit(editor, project):
+    closed = project.write("B.java", "\ufeffclass B { int n = 1; }")
+    await editor.start(project.root)
+    await editor.open("class A { int m = 1; }", project.write("A.java", "").as_uri())
+    anchors = [
+        {"uri": uri, "text": text, "occurrence": 0, "occurrences": 1}
+        for uri, text in ((editor.uri, "m = 1"), (closed.as_uri(), "n = 1"))
+    ]
+    application = {"anchors": anchors, "edits": [[0, 4, 5, "2"], [1, 4, 5, "3"]]}
+    assert await editor.client.workspace_execute_command_async(
+        types.ExecuteCommandParams("bugsieve.server.apply", [application])
+    )
+    assert [
+        (one.text_document.version, one.edits[0].range.start.character, one.edits[0].new_text)
+        for one in editor.applied
+    ] == [(0, 18, "2"), (None, 18, "3")]

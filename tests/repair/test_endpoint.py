@@ -125,3 +125,16 @@ def test_a_real_server(ask, tmp_path, user_settings, monkeypatch):
         user_settings(f'endpoint = "{address}"')
         monkeypatch.setenv("BUGSIEVE_ENDPOINT_KEY", "another")
         assert "status 401" in ask()["trace"][-1]["reason"]
+
+
+def test_the_imports_and_helpers_that_an_answer_needs_come_with_it(mock, cli, project):
+    helper = "private static int times(int a, int b) {\n    return BigInteger.valueOf(a * b).intValue();\n}"
+    fixed = BUGGY.replace("width + height", "times(width, height)")
+    mock.answer = saying(
+        f"```java\nimport java.math.BigInteger;\nimport java.io.File;\n{fixed}\n{helper}\n```"
+    )
+    path = project.write("A.java", "package shop;\n\n" + in_class(f"int width, height;\n{BUGGY}"))
+    best = next(one for one in cli("fix", path, "--json").json["patches"] if one["learner"] == "endpoint")
+    assert cli("apply", best["id"]).status == 0
+    members = f"int width, height;\n{fixed}\n\n{helper}"
+    assert path.read_text() == "package shop;\n\nimport java.math.BigInteger;\n\n" + in_class(members)

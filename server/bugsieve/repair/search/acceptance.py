@@ -47,7 +47,9 @@ def _discounts(passers: Sequence[Passer], original: Behaviour | None) -> Mapping
 
 def _doubt(rivals: int) -> str:
     others = "another patch" if rivals == 1 else f"{rivals} other patches"
-    return f"{others} with other behaviour pass{'es' if rivals == 1 else ''} too; one more test would settle it"
+    return (
+        f"{others} with other behaviour pass{'es' if rivals == 1 else ''} too; one more test would settle it"
+    )
 
 
 def standings(passers: Sequence[Passer], original: Behaviour | None, tested: int) -> list[Standing]:

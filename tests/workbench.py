@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
+import psutil
 from playwright.sync_api import expect, sync_playwright
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -26,17 +27,28 @@ _SETTINGS = {
 
 
 class Workbench:
-    def __init__(self, page):
-        self.page = page
+    def __init__(self, page, home):
+        self.page, self.home = page, home
         self.rows = page.locator(".sidebar .customview-tree .monaco-list-row")
         self.squiggle = page.locator(".monaco-editor .squiggly-warning").first
+        self.picker = page.locator(".quick-input-widget")
+        self.choices = page.locator(".quick-input-list .monaco-list-row")
+        self.highlighted = page.locator(".quick-input-list .monaco-list-row.focused")
+        self.preview = page.locator(".monaco-diff-editor .editor.modified .view-lines:not(.line-delete)")
+        self.notifications = page.locator(".notification-toast")
+
+    def server_process(self):
+        (folder,) = self.home.glob("editor/User/globalStorage/*/env-*")
+        command = [f"{folder}/bin/python", "-I", "-m", "bugsieve", "serve"]
+        (server,) = (
+            one for one in psutil.process_iter(["cmdline"]) if (one.info["cmdline"] or [])[:5] == command
+        )
+        return server
 
     def pick(self, text, row=None):
         """Tries again until the row exists: extensions and the file index come up after the window."""
         box = self.page.locator(".quick-input-widget input:visible")
-        wanted = self.page.locator(
-            ".quick-input-list .monaco-list-row", has_text=row or text.lstrip(">")
-        ).first
+        wanted = self.choices.filter(has_text=row or text.lstrip(">")).first
         for _ in range(30):
             if box.is_visible():  # an open palette keeps the commands that it first found
                 self.page.keyboard.press("Escape")
@@ -55,13 +67,11 @@ class Workbench:
     def open_file(self, name):
         self.pick(name)
         expect(self.page.locator(".tab.active")).to_contain_text(name)
-        self.page.locator(".monaco-editor .view-lines").first.click()
+        self.page.locator(".editor-instance .monaco-editor").first.click()
 
     def paste_report(self, text):
         self.command("bugsieve: Localize bug")
-        self.page.locator(".quick-input-list .monaco-list-row", has_text="Paste a report").click(
-            timeout=300_000
-        )
+        self.choices.filter(has_text="Paste a report").click(timeout=300_000)
         view = self.page.frame_locator("iframe.webview").frame_locator("#active-frame")
         view.locator("textarea").fill(text)
         view.locator("button").click()
@@ -87,6 +97,28 @@ class Workbench:
         box = row.bounding_box()
         self.page.mouse.move(box["x"] + 40, box["y"] + 8, steps=3)  # the menu ignores clicks until it moves
         self.page.mouse.click(box["x"] + 42, box["y"] + 9)
+
+    def change_settings(self, folder, values):
+        """Returns once VS Code has read them, which a change of the window's title shows."""
+        title = {"window.title": "new settings"}
+        (folder / ".vscode").mkdir(exist_ok=True)
+        (folder / ".vscode" / "settings.json").write_text(json.dumps(values | title))
+        expect(self.page).to_have_title(re.compile(title["window.title"]))
+
+    def notification(self, text):
+        return self.notifications.filter(has_text=text)
+
+    def press_button(self, title):
+        self.notifications.get_by_role("button", name=title).click()
+
+    def click_line(self, text):
+        self.page.keyboard.press("Control+Home")  # only the lines in view exist
+        self.page.locator(".monaco-editor .view-line", has_text=text).first.click(position={"x": 99, "y": 9})
+
+    def look_at_preview(self):
+        """Takes a reader's time, since the picker applies nothing that has only just appeared."""
+        expect(self.preview).to_be_visible()
+        self.page.wait_for_timeout(2000)
 
     def save_until(self, file, text):
         self.page.keyboard.press("Control+S")
@@ -121,7 +153,8 @@ def workbench(vsix, folder, home, trusted=True, settings=(), others=()):
         check=True,
     )
     flags = ["--bind-addr", "127.0.0.1:0", "--disable-telemetry", "--disable-update-check", "--disable-proxy"]
-    flags += ["--disable-workspace-trust"] * trusted
+    if trusted:
+        flags.append("--disable-workspace-trust")
     log = home / "editor.log"
     with log.open("w") as output:
         server = subprocess.Popen(
@@ -139,7 +172,7 @@ def workbench(vsix, folder, home, trusted=True, settings=(), others=()):
             page.goto(f"{address[1]}/?folder={quote(str(folder))}")
             page.locator(".explorer-folders-view .monaco-list-row").first.wait_for()
             try:
-                yield Workbench(page)
+                yield Workbench(page, home)
             finally:
                 page.screenshot(path=home / "last.png")
     finally:

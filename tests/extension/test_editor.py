@@ -7,12 +7,12 @@ import subprocess
 import sys
 from zipfile import ZipFile
 
-import psutil
 import pytest
 from playwright.sync_api import expect
 
+import picker_checks
 from built import SUBJECT, build, needs_junit
-from support import EXAMPLE, ROOT, needs
+from support import EXAMPLE, ROOT, in_class, needs
 from workbench import workbench
 
 REPORT = ROOT / "examples" / "report.txt"
@@ -37,6 +37,12 @@ def library(project):
     return project.root
 
 
+@pytest.fixture
+def slow_llm():
+    with picker_checks.slow_llm() as server:
+        yield server
+
+
 @needs("npm")
 def test_the_package_describes_itself(vsix):
     version = json.loads((ROOT / "vscode-extension" / "package.json").read_text())["version"]
@@ -44,6 +50,23 @@ def test_the_package_describes_itself(vsix):
         assert b"Localize bug" in package.read("extension/readme.md")
         assert f"extension/dist/bugsieve-{version}-py3-none-any.whl" in package.namelist()
     assert f"## {version}" in (ROOT / "CHANGELOG.md").read_text()
+
+
+def check_all_files_in_the_editors_encoding(editor, folder):
+    (folder / "Table.java").write_text(in_class('boolean is(String s) { return s == "表"; }'), "shift_jis")
+    editor.change_settings(folder, {"[java]": {"files.encoding": "shiftjis"}})
+    editor.command("bugsieve: Check all files")
+    editor.press_button("Show problems")
+    expect(editor.page.locator(".markers-panel")).to_contain_text("Table.java")
+    expect(editor.page.locator(".markers-panel")).to_contain_text('"表"')
+
+
+def import_issues(editor, folder):
+    issue = {"number": 7, "title": "Late fees are too high", "body": "", "createdAt": "2020-01-01T00:00:00Z"}
+    (folder / "issues.json").write_text(json.dumps([issue]))
+    editor.command("bugsieve: Import issues")
+    editor.choices.filter(has_text="issues.json").click()
+    expect(editor.notification("imported 1 issue")).to_be_visible()
 
 
 @needs_editor
@@ -74,8 +97,12 @@ def test_from_a_pasted_report_to_a_fix(vsix, library, tmp_path):
         editor.command("bugsieve: Restart server")
         editor.hover_on_squiggle()
         editor.quick_fix("Suggest fixes for this method")
-        page.locator(".quick-input-list .monaco-list-row", has_text="Change to").click()
+        editor.look_at_preview()
+        editor.choices.filter(has_text="Change to").click()
         expect(editor.squiggle).to_be_hidden()
+
+        check_all_files_in_the_editors_encoding(editor, library)
+        import_issues(editor, library)
 
     with workbench(vsix, library, tmp_path, trusted=False) as editor:
         editor.open_file("Member.java")
@@ -86,8 +113,9 @@ def test_from_a_pasted_report_to_a_fix(vsix, library, tmp_path):
 
 @needs_editor
 @needs_junit[1]
-def test_from_a_failing_test_and_from_a_suspect_to_a_patch(vsix, project, tmp_path):
-    settings = {"bugsieve.classpath": build(project)}
+def test_from_a_failing_test_and_from_a_suspect_to_a_patch(vsix, project, slow_llm, tmp_path):
+    classpath = build(project, files={picker_checks.AREA: picker_checks.AREA_TEXT})
+    settings = {"bugsieve.classpath": classpath, "bugsieve.endpoint": slow_llm.address}
     path = project.root / SUBJECT
     before = path.read_text()
     with workbench(vsix, project.root, tmp_path, settings=settings) as editor:
@@ -103,9 +131,20 @@ def test_from_a_failing_test_and_from_a_suspect_to_a_patch(vsix, project, tmp_pa
         editor.open_file("PricesTest.java")
         page.locator(".monaco-editor .view-line", has_text="case1").click()
         editor.quick_fix("Fix failing test")
+        editor.look_at_preview()
         fixes.filter(has_text="Replace `<` with `>`").first.click()
         expect(page.locator('.tab.active[data-resource-name="Prices.java"]')).to_be_visible()
         editor.save_until(path, before.replace("price < best", "price > best"))
+
+        # These share the session, since each new one installs the server's libraries.
+        page.keyboard.press("Control+Z")
+        editor.save_until(path, before)
+        picker_checks.typing_during_a_search_keeps_the_keyboard(editor, project)
+        picker_checks.fixes_outlive_escape_a_refusal_and_an_edit_elsewhere(editor, project)
+        picker_checks.keys_on_their_way_apply_nothing(editor)
+        picker_checks.a_terminal_keeps_the_keyboard(editor)
+        picker_checks.what_is_applied_is_what_the_preview_shows(editor, project, slow_llm)
+        picker_checks.only_a_click_lifts_the_confinement_and_only_once(editor, project, tmp_path / "outside")
 
 
 JAVA_EXTENSION = """const vscode = require("vscode");
@@ -136,10 +175,7 @@ def test_beside_a_java_extension_and_after_a_crash(vsix, java_extension, library
 
         (folder,) = tmp_path.glob("editor/User/globalStorage/*/env-*")
         shutil.rmtree(next(folder.glob("lib/*/site-packages/pygls")))
-        (server,) = (
-            p for p in psutil.process_iter(["cmdline"]) if f"{folder}/bin/python" in p.info["cmdline"][:1]
-        )
-        server.kill()
+        editor.server_process().kill()
         expect(editor.squiggle).to_be_hidden()
         editor.squiggle.wait_for(timeout=300_000)
         editor.hover_on_squiggle()

@@ -1,7 +1,8 @@
 // Wires the commands and views to the server.
 import * as vscode from "vscode";
 import { Localizer } from "./localize";
-import { registerPreviews } from "./picker";
+import { registerPreviews } from "./preview";
+import { checkAllFiles, importIssues } from "./project";
 import { Repairs } from "./repair";
 import { ReportView } from "./report";
 import { Server } from "./server";
@@ -30,8 +31,13 @@ export function activate(context: vscode.ExtensionContext): void {
     localizeSelection: () => localizer.fromSelection(),
     localizeClipboard: () => localizer.fromClipboard(),
     suggestFixes: () => suggest(running, cursor()),
-    findFix: (row) => repairs.findFix(row?.place ?? cursor()),
+    findFix: (row) => (row?.place ? repairs.findFix(row.place, suspects.report) : repairs.findFix(cursor())),
     fixFailingTest: () => repairs.search(cursor()),
+    showFixes: () => {
+      repairs.showLastFixes();
+    },
+    checkAllFiles: () => checkAllFiles(running),
+    importIssues: () => importIssues(running),
     addLm: () => addLanguageModel(running),
     restart: () => running.restart(),
     showLogs: () => {

@@ -1,6 +1,7 @@
 // "Localize bug": gets a report from the user, and the suspects from the server.
 import * as vscode from "vscode";
 import { withProgress } from "./progress";
+import { chooseFolder } from "./project";
 import type { Server } from "./server";
 import type { Suspects, SuspectsView } from "./suspects";
 import { withoutIcons } from "./text";
@@ -56,20 +57,18 @@ export class Localizer {
 
   /** A new report cancels the one before it. */
   async localize(report: string): Promise<void> {
-    const folders = vscode.workspace.workspaceFolders ?? [];
-    const folder = folders.length > 1 ? await vscode.window.showWorkspaceFolderPick() : folders[0];
-    if (!folder && folders.length) return;
-    const client = await this.server.client();
+    const folder = await chooseFolder();
+    if (!folder) return;
     this.running?.cancel();
     this.running = new vscode.CancellationTokenSource();
-    const question = { report, folder: folder?.uri.toString() };
+    const params = { report, folder };
     const found = await withProgress<Suspects>(
-      client,
+      this.server,
       "Localizing",
       "bugsieve/localize",
-      question,
+      params,
       this.running,
     );
-    if (found) await this.view.show(found);
+    if (found) await this.view.show(found, params);
   }
 }

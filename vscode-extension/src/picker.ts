@@ -1,127 +1,128 @@
-// The picker of fixes, which previews each diff and applies the chosen one.
+// The picker of fixes. It previews the highlighted fix, and applies only a fix whose preview was on screen.
 import * as vscode from "vscode";
-import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
+import { type Answer, applyFix, type Fix, isSameFix } from "./fixes";
+import { closePreviews, isPreviewed, showPreview } from "./preview";
+import type { Server } from "./server";
 import { showError, withoutIcons } from "./text";
-
-interface Fix {
-  label: string;
-  detail: string;
-  original: string;
-  fixed: string;
-  application: { uri: string; edits: [number, ...unknown[]][] };
-}
-
-export interface Answer {
-  name: string;
-  fixes: Fix[];
-  trace: { learner: string; verdict: string }[];
-  summary: string;
-  lacksLm: boolean;
-}
 
 interface Item extends vscode.QuickPickItem {
   fix?: Fix;
 }
 
-const SCHEME = "bugsieve-preview";
+/** A key that comes sooner than this after a preview appears was pressed without seeing it. */
+const REACTION_MS = 300;
+/** The same for a picker that opens by itself, which the user must first notice. */
+const SURPRISE_MS = 1000;
 const ADD_LM: Item = {
   label: "$(cloud-download) Add the language model",
   description: "better suggestions, after one download from the Hugging Face Hub",
-  alwaysShow: true,
 };
 
-export function registerPreviews(): vscode.Disposable {
-  return vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-    provideTextDocumentContent: (uri) => uri.query,
-  });
-}
-
-function previewUri(text: string): vscode.Uri {
-  return vscode.Uri.from({ scheme: SCHEME, path: "/method.java", query: text });
-}
-
-async function preview({ original, fixed }: Fix): Promise<void> {
-  const options = { preview: true, preserveFocus: true, viewColumn: vscode.ViewColumn.Beside };
-  await vscode.commands.executeCommand(
-    "vscode.diff",
-    previewUri(original),
-    previewUri(fixed),
-    "Fix preview",
-    options,
-  );
-}
-
-async function closePreviews(): Promise<void> {
-  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-  await vscode.window.tabGroups.close(
-    tabs.filter(({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.scheme === SCHEME),
-  );
-}
-
-/** The fix may be in another file than the one that the user asked from. */
-async function apply(client: LanguageClient, { application }: Fix): Promise<void> {
-  await client.sendRequest(ExecuteCommandRequest.type, {
-    command: "bugsieve.server.apply",
-    arguments: [application],
-  });
-  if (vscode.window.activeTextEditor?.document.uri.toString() !== application.uri) {
-    const line = application.edits[0]?.[0] ?? 0;
-    await vscode.window.showTextDocument(vscode.Uri.parse(application.uri), {
-      selection: new vscode.Range(line, 0, line, 0),
-    });
-  }
+function toItem(fix: Fix): Item {
+  return { label: withoutIcons(fix.label), description: withoutIcons(fix.detail), fix };
 }
 
 export class Picker {
   private readonly list = vscode.window.createQuickPick<Item>();
   private readonly hiding = new vscode.CancellationTokenSource();
   readonly hidden = this.hiding.token;
+  private heading = "Fixes";
+  /** The fix that the user moved to. Without one, the highlight stays on the first row as the list fills. */
+  private followed: Fix | undefined;
+  /** The highlighted row's fix, and the time at which its preview appeared. */
+  private shown: { fix: Fix | undefined; since: number } | undefined;
+  private firstShown = Infinity;
+  private chosen: Item | undefined;
 
-  constructor(client: LanguageClient) {
+  constructor(
+    server: Server,
+    /** For a picker that opens by itself: called after it closes again, because the user was typing. */
+    private readonly onInterrupted?: () => void,
+  ) {
     const { list } = this;
-    let previews = Promise.resolve(); // one after the other, so that none opens after the last is closed
-    let chosen: Item | undefined;
     list.onDidChangeActive(([item]) => {
-      const fix = item?.fix;
-      if (fix) previews = previews.then(() => preview(fix)).catch(showError);
+      this.highlight(item);
     });
+    list.onDidChangeValue(() => this.closeIfTyping());
     list.onDidAccept(() => {
-      [chosen] = list.selectedItems;
-      list.hide();
+      if (!this.closeIfTyping()) this.accept();
     });
     list.onDidHide(() => {
       this.hiding.cancel();
       list.dispose();
-      previews
-        .then(closePreviews)
+      closePreviews()
         .then(async () => {
-          if (chosen?.fix) await apply(client, chosen.fix);
-          else if (chosen) await vscode.commands.executeCommand("bugsieve.addLm");
+          if (this.chosen?.fix) await applyFix(server, this.chosen.fix);
+          else if (this.chosen) await vscode.commands.executeCommand("bugsieve.addLm");
         })
         .catch(showError);
     });
-    Object.assign(list, { title: "Fixes", busy: true, ignoreFocusOut: true });
+    Object.assign(list, { title: this.heading, busy: true, ignoreFocusOut: true });
     list.show();
   }
 
   fill({ name, fixes, trace, summary, lacksLm }: Answer, isFinal: boolean): void {
-    const { list } = this;
-    const [active] = list.activeItems;
-    const chosen = active === list.items[0] ? undefined : active?.fix?.fixed; // the user moved there
-    list.title = withoutIcons(`${isFinal && !fixes.length ? "No fix" : "Fixes"} for ${name}`);
+    const { list, followed } = this;
+    this.heading = `${isFinal && !fixes.length ? "No fix" : "Fixes"} for ${name}`;
+    this.showTitle();
     list.busy = !isFinal;
     list.placeholder = summary || trace.map(({ learner, verdict }) => `${learner}: ${verdict}`).join(" · ");
-    const items = fixes.map((fix) => ({
-      label: withoutIcons(fix.label),
-      description: withoutIcons(fix.detail),
-      fix,
-    }));
+    const items = fixes.map(toItem);
     list.items = isFinal && lacksLm ? [...items, ADD_LM] : items;
-    const kept = items.filter((item) => item.fix.fixed === chosen);
-    if (kept.length) list.activeItems = kept;
+    const kept = items.find(({ fix }) => isSameFix(fix, followed));
+    if (kept) list.activeItems = [kept];
   }
 
   hide(): void {
     this.list.hide();
+  }
+
+  /** A row cuts a long reason short, and the title wraps it. */
+  private showTitle(): void {
+    const detail = this.shown?.fix?.detail;
+    this.list.title = detail ? `${this.heading} · ${detail}` : this.heading;
+  }
+
+  private highlight(item: Item | undefined): void {
+    this.followed = item === this.list.items[0] ? undefined : item?.fix;
+    if (!this.shown || !isSameFix(item?.fix, this.shown.fix)) this.preview(item?.fix);
+  }
+
+  private preview(fix: Fix | undefined): void {
+    const shown = (this.shown = { fix, since: Infinity });
+    this.showTitle();
+    void showPreview(fix).then(() => {
+      shown.since = Date.now();
+      this.firstShown = Math.min(this.firstShown, shown.since);
+    });
+  }
+
+  /** A click on another row, or an Enter that overtakes the preview, only shows the fix. */
+  private accept(): void {
+    const { list, shown } = this;
+    const [item] = list.selectedItems;
+    if (!item) return;
+    list.selectedItems = []; // VS Code ignores a click on a row that is still selected
+    if (!shown || !isSameFix(item.fix, shown.fix)) {
+      this.preview(item.fix);
+    } else if (Date.now() - shown.since >= REACTION_MS) {
+      if (item.fix && !isPreviewed(item.fix)) {
+        this.preview(item.fix);
+        return;
+      }
+      this.chosen = item;
+      list.hide();
+    }
+  }
+
+  /** Returns true if a key was meant for whatever had the keyboard before, which then gets it back. */
+  private closeIfTyping(): boolean {
+    if (!this.onInterrupted || Date.now() - this.firstShown >= SURPRISE_MS) return false;
+    if (!this.hidden.isCancellationRequested) {
+      this.hiding.cancel();
+      this.list.hide();
+      this.onInterrupted();
+    }
+    return true;
   }
 }

@@ -1,17 +1,19 @@
 // A request that takes a while, under a notification that shows its progress and cancels it.
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { type LanguageClient, WorkDoneProgress } from "vscode-languageclient/node";
+import { WorkDoneProgress } from "vscode-languageclient/node";
+import type { Server } from "./server";
 import { withoutLinks } from "./text";
 
-/** Nothing if it was cancelled, by the user or through `running`. */
+/** Returns the answer, or nothing if the request was cancelled by the user or through `running`. */
 export async function withProgress<Result>(
-  client: LanguageClient,
+  server: Server,
   title: string,
   method: string,
   params: object,
   running = new vscode.CancellationTokenSource(),
 ): Promise<Result | undefined> {
+  const client = await server.client();
   const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
   return vscode.window.withProgress(options, async (progress, cancelled) => {
     const workDoneToken = randomUUID();

@@ -1,15 +1,38 @@
 // "Find a fix" and "Fix failing test": the server searches for a fix that passes the user's tests.
 import * as vscode from "vscode";
-import { type Answer, Picker } from "./picker";
+import { ActivityWatcher } from "./activity";
+import type { Answer } from "./fixes";
+import { Picker } from "./picker";
 import { withProgress } from "./progress";
 import type { Place, Server } from "./server";
 import { suggest } from "./suggest";
-import { withoutIcons, withoutLinks } from "./text";
+import type { Report } from "./suspects";
+import { notify, showError, withoutIcons, withoutLinks } from "./text";
+
+type SearchParams = Place & Partial<Report> & { junit?: string[]; command?: string };
 
 const LAST_COMMAND = "testCommand";
+const RUN_UNCONFINED = "Run with my full rights";
+
+/**
+ * Asks in a notification, which never takes the keyboard, where a dialog would. That of an error stays
+ * until it is answered. The warning comes first, since VS Code cuts a long message short.
+ */
+async function confirmUnconfined(reason: string): Promise<boolean> {
+  const question =
+    "bugsieve: search without confinement? Random edits of your code would then run with your full " +
+    `rights, and could delete files or change a database. Why the search stopped: ${reason}`;
+  const choice = await vscode.window.showErrorMessage(
+    withoutLinks(question),
+    "Cancel search",
+    RUN_UNCONFINED,
+  );
+  return choice === RUN_UNCONFINED;
+}
 
 export class Repairs {
   private running: vscode.CancellationTokenSource | undefined;
+  private lastFound: Answer | undefined;
 
   constructor(
     private readonly server: Server,
@@ -17,41 +40,67 @@ export class Repairs {
   ) {}
 
   /** A new search cancels the one before it. */
-  async search(place: Place, tests: object = {}): Promise<void> {
-    const client = await this.server.client();
+  async search(params: SearchParams, unconfined = false): Promise<void> {
     this.running?.cancel();
-    this.running = new vscode.CancellationTokenSource();
-    const question = { ...place, ...tests };
+    const running = (this.running = new vscode.CancellationTokenSource());
+    const activity = new ActivityWatcher();
     const answer = await withProgress<Answer>(
-      client,
+      this.server,
       "Finding a fix",
       "bugsieve/repair",
-      question,
-      this.running,
-    );
-    if (answer?.fixes.length) new Picker(client).fill(answer, true);
-    else if (answer) void vscode.window.showWarningMessage(withoutLinks(`bugsieve: ${answer.summary}`));
+      { ...params, unconfined },
+      running,
+    ).finally(() => {
+      activity.dispose();
+    });
+    if (!answer) return;
+    if (answer.confinement) {
+      if (await confirmUnconfined(answer.confinement)) await this.search(params, true);
+    } else if (!answer.fixes.length) {
+      void vscode.window.showWarningMessage(withoutLinks(`bugsieve: ${answer.summary}`));
+    } else {
+      this.lastFound = answer;
+      const announce = () => void this.announce(answer).catch(showError);
+      if (activity.mayBeBusy) announce();
+      else new Picker(this.server, announce).fill(answer, true);
+    }
   }
 
-  /** Asks which tests show the bug. */
-  async findFix(place: Place): Promise<void> {
-    const client = await this.server.client();
-    await vscode.workspace.openTextDocument(vscode.Uri.parse(place.uri));
-    const classes = await client.sendRequest<string[]>("bugsieve/tests", { uri: place.uri });
-    const choices = [
+  showLastFixes(): void {
+    if (this.lastFound) new Picker(this.server).fill(this.lastFound, true);
+    else void notify("no search has found a fix yet.");
+  }
+
+  /** Asks which tests show the bug. The list opens at once and fills later, so it interrupts nothing. */
+  async findFix(place: Place, report?: Report): Promise<void> {
+    const params = { ...place, ...report };
+    const choices = this.testClasses(place).then((classes) => [
       ...classes.map((name) => ({
         label: `$(beaker) ${withoutIcons(name.slice(name.lastIndexOf(".") + 1))}`,
         description: withoutIcons(name),
-        run: () => this.search(place, { junit: [name] }),
+        run: () => this.search({ ...params, junit: [name] }),
       })),
-      { label: "$(terminal) A command…", run: () => this.withCommand(place) },
+      { label: "$(terminal) A command…", run: () => this.withCommand(params) },
       { label: "$(lightbulb) No tests: only suggest", run: () => suggest(this.server, place) },
-    ];
+    ]);
     const choice = await vscode.window.showQuickPick(choices, { title: "Which tests show the bug?" });
     await choice?.run();
   }
 
-  private async withCommand(place: Place): Promise<void> {
+  private async announce(answer: Answer): Promise<void> {
+    const found = answer.fixes.length === 1 ? "a fix" : `${String(answer.fixes.length)} fixes`;
+    if (await notify(`found ${found} for ${answer.name}.`, "Show fixes")) {
+      new Picker(this.server).fill(answer, true);
+    }
+  }
+
+  private async testClasses({ uri }: Place): Promise<string[]> {
+    const client = await this.server.client();
+    await vscode.workspace.openTextDocument(vscode.Uri.parse(uri));
+    return client.sendRequest<string[]>("bugsieve/tests", { uri });
+  }
+
+  private async withCommand(params: SearchParams): Promise<void> {
     const command = await vscode.window.showInputBox({
       title: "The command that runs the tests",
       prompt: "It runs in a copy of the project, once for each candidate.",
@@ -59,6 +108,6 @@ export class Repairs {
     });
     if (!command?.trim()) return;
     await this.memory.update(LAST_COMMAND, command);
-    await this.search(place, { command });
+    await this.search({ ...params, command });
   }
 }

@@ -18,11 +18,12 @@ export interface Place {
 }
 
 const SETTINGS = ["diagnostics", "ranker", "endpoint", "endpointModel", "lmModel", "classpath", "budget"];
-const MOST_CRASHES = 3;
+const MAX_CRASHES = 3;
 const CRASH_WINDOW_MS = 180_000;
 const JAVA = ["file", "untitled"].map((scheme) => ({ scheme, language: "java" }));
+const IN_JAVA = { languageId: "java" };
 
-/** Only those that the user set: a default must not override the project's bugsieve.toml. */
+/** Returns only the settings that the user set: a default must not override the project's bugsieve.toml. */
 function chosenSettings(): Record<string, unknown> {
   const configuration = vscode.workspace.getConfiguration("bugsieve");
   const values = SETTINGS.map((name): [string, unknown] => {
@@ -35,6 +36,8 @@ function chosenSettings(): Record<string, unknown> {
       isSet ? configuration.get(name) : undefined,
     ];
   });
+  const encoding = vscode.workspace.getConfiguration("files", IN_JAVA).get<string>("encoding");
+  if (encoding !== "utf8") values.push(["encoding", encoding]);
   return Object.fromEntries(values.filter(([, value]) => value !== undefined));
 }
 
@@ -49,7 +52,7 @@ export class Server {
     context: vscode.ExtensionContext,
     private readonly log: vscode.LogOutputChannel,
     /** The server's commands that the extension shows in its own way. */
-    private readonly own: Record<string, (place: Place) => Promise<void>>,
+    private readonly overrides: Record<string, (place: Place) => Promise<void>>,
   ) {
     this.environment = new Environment(context, log);
     context.subscriptions.push(
@@ -58,7 +61,11 @@ export class Server {
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.restart().catch(showError)),
       vscode.workspace.onDidChangeConfiguration((change) => {
         if (change.affectsConfiguration("bugsieve.python")) this.restart().catch(showError);
-        else if (change.affectsConfiguration("bugsieve")) this.configure().catch(showError);
+        else if (
+          change.affectsConfiguration("bugsieve") ||
+          change.affectsConfiguration("files.encoding", IN_JAVA)
+        )
+          this.configure().catch(showError);
       }),
     );
   }
@@ -86,10 +93,10 @@ export class Server {
     await this.client();
   }
 
-  /** Through `start`, which mends a broken environment. A server that keeps crashing waits for the user. */
+  /** Restarts a crashed server, remaking its environment if need be. After several crashes it asks the user. */
   private recover(): void {
     this.crashes = [...this.crashes.filter((time) => Date.now() - time < CRASH_WINDOW_MS), Date.now()];
-    if (this.crashes.length <= MOST_CRASHES) {
+    if (this.crashes.length <= MAX_CRASHES) {
       setTimeout(() => void this.restart().catch(showError));
     } else {
       setTimeout(() => void this.stop());
@@ -139,7 +146,7 @@ export class Server {
         synchronize: { fileEvents: this.settingsFiles },
         middleware: {
           executeCommand: (name, args, next): unknown =>
-            this.own[name]?.(args[0] as Place).catch(showError) ?? next(name, args),
+            this.overrides[name]?.(args[0] as Place).catch(showError) ?? next(name, args),
           provideCodeActions: async (document, range, context, token, next) => {
             const actions = await next(document, range, context, token);
             for (const action of actions ?? []) action.title = withoutIcons(action.title);

@@ -2,10 +2,11 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { ProgressType } from "vscode-languageclient/node";
-import { type Answer, Picker } from "./picker";
+import type { Answer } from "./fixes";
+import { Picker } from "./picker";
 import { withProgress } from "./progress";
 import type { Place, Server } from "./server";
-import { withoutLinks } from "./text";
+import { notify } from "./text";
 
 export function cursor(): Place {
   const editor = vscode.window.activeTextEditor;
@@ -14,32 +15,28 @@ export function cursor(): Place {
   return { uri: editor.document.uri.toString(), position: { line, character } };
 }
 
+/** The picker opens before the server has started, so that it cannot take the keyboard later. */
 export async function suggest(server: Server, place: Place): Promise<void> {
-  const client = await server.client();
-  const picker = new Picker(client);
+  const picker = new Picker(server);
   const partialResultToken = randomUUID();
-  const listener = client.onProgress(new ProgressType<Answer>(), partialResultToken, (answer) => {
-    picker.fill(answer, false);
-  });
+  let listener: vscode.Disposable | undefined;
   try {
-    const question = { ...place, partialResultToken };
-    picker.fill(await client.sendRequest<Answer>("bugsieve/suggest", question, picker.hidden), true);
+    const client = await server.client();
+    listener = client.onProgress(new ProgressType<Answer>(), partialResultToken, (answer) => {
+      picker.fill(answer, false);
+    });
+    const params = { ...place, partialResultToken };
+    picker.fill(await client.sendRequest<Answer>("bugsieve/suggest", params, picker.hidden), true);
   } catch (error) {
     if (picker.hidden.isCancellationRequested) return;
     picker.hide();
     throw error;
   } finally {
-    listener.dispose();
+    listener?.dispose();
   }
 }
 
 export async function addLanguageModel(server: Server): Promise<void> {
-  const model = await withProgress<string>(
-    await server.client(),
-    "Adding the language model",
-    "bugsieve/addLm",
-    {},
-  );
-  if (model)
-    void vscode.window.showInformationMessage(withoutLinks(`bugsieve: ${model} now judges the suggestions.`));
+  const model = await withProgress<string>(server, "Adding the language model", "bugsieve/addLm", {});
+  if (model) void notify(`${model} now judges the suggestions.`);
 }

@@ -17,6 +17,12 @@ export interface Suspects {
   notes: string[];
 }
 
+/** A bug report's text, and the URI of the folder whose files were ranked for it. */
+export interface Report {
+  report: string;
+  folder: string;
+}
+
 export class Row extends vscode.TreeItem {
   children: Row[] = [];
   place?: Place;
@@ -27,15 +33,15 @@ export class Row extends vscode.TreeItem {
   }
 }
 
-const UNFOLDED = 1;
+const EXPANDED_ROWS = 1;
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
-function opening(suspect: Suspect, line = 1): vscode.Command {
+function openCommand(suspect: Suspect, line = 1): vscode.Command {
   const selection = new vscode.Range(line - 1, 0, line - 1, 0);
   return { title: "Open", command: "vscode.open", arguments: [vscode.Uri.parse(suspect.uri), { selection }] };
 }
 
-function fixable({ uri }: Suspect, line = 1): Partial<Row> {
+function fixTarget({ uri }: Suspect, line = 1): Partial<Row> {
   return {
     contextValue: "suspect",
     place: { uri: vscode.Uri.parse(uri).toString(), position: { line: line - 1, character: 0 } },
@@ -48,17 +54,17 @@ function suspectRow(suspect: Suspect, rank: number): Row {
     ({ name, line }) =>
       new Row(name, "symbol-method", {
         description: `line ${String(line)}`,
-        command: opening(suspect, line),
-        ...fixable(suspect, line),
+        command: openCommand(suspect, line),
+        ...fixTarget(suspect, line),
       }),
   );
   return new Row(path.posix.basename(suspect.path), vscode.ThemeIcon.File, {
     description: `${(100 * suspect.score).toFixed(0)}% · ${path.posix.dirname(suspect.path)}`,
     tooltip: [suspect.path, ...suspect.reasons].join("\n"),
     resourceUri: vscode.Uri.parse(suspect.uri),
-    command: opening(suspect, suspect.methods[0]?.line),
-    collapsibleState: rank < UNFOLDED ? Expanded : Collapsed,
-    ...fixable(suspect, suspect.methods[0]?.line),
+    command: openCommand(suspect, suspect.methods[0]?.line),
+    collapsibleState: rank < EXPANDED_ROWS ? Expanded : Collapsed,
+    ...fixTarget(suspect, suspect.methods[0]?.line),
     children: [...reasons, ...methods],
   });
 }
@@ -75,15 +81,18 @@ function similarRow(fixes: Suspects["similar"]): Row {
 
 export class SuspectsView implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   private rows: Row[] = [];
-  private shown = 0;
+  private generation = 0;
+  /** What the rows were ranked for. */
+  report: Report | undefined;
   private readonly changed = new vscode.EventEmitter<undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly tree = vscode.window.createTreeView("bugsieve.suspects", { treeDataProvider: this });
 
-  async show({ files, similar, notes }: Suspects): Promise<void> {
+  async show({ files, similar, notes }: Suspects, report: Report): Promise<void> {
+    this.report = report;
     this.rows = [...files.map(suspectRow), ...(similar.length ? [similarRow(similar)] : [])];
-    this.shown++; // new ids, or rows would stay folded as they were for the last report
-    this.rows.forEach((row, place) => (row.id = `${String(this.shown)}.${String(place)}`));
+    this.generation++; // new ids, or rows would stay folded as they were for the last report
+    this.rows.forEach((row, place) => (row.id = `${String(this.generation)}.${String(place)}`));
     this.tree.message = notes.join(" ") || undefined;
     this.changed.fire(undefined);
     await vscode.commands.executeCommand("bugsieve.suspects.focus");

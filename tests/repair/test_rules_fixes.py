@@ -27,6 +27,10 @@ WITHOUT_FIX = [
     ("assignment-as-condition", "void m() { boolean on; if (on = true) a(); }"),
     ("off-by-one", "void m(List<A> all) { all.set(all.size(), x); }"),
     ("off-by-one", "void m(int[] a) { for (int i = 0; i <= a.length; i++) { bar(); if (loud) use(a[i]); } }"),
+    (
+        "off-by-one",
+        "void m(int[] a) { for (int i = 0; i <= a.length; i++) try { a[i]++; } catch (Exception e) { } }",
+    ),
     ("never-equal", "Map<Integer, A> all; A m(long id) { return all.get(id); }"),
     ("never-equal", "Map<Long, A> all; A m(String id) { return all.get(id); }"),
     ("nan-comparison", "boolean m(Object o) { return o == Double.NaN; }"),

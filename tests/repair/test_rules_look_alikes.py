@@ -84,6 +84,7 @@ LOOK_ALIKES = {
         'boolean isSameInstance(String s) { return s == "a"; }',
     ],
     "boxed-identity": [
+        "boolean m(Long a, Long b) { return a == b || a.longValue() == b.longValue(); }",
         "int m(Long a, Long b) { return a == b ? 0 : a.compareTo(b); }",
         "boolean m(Long a, Long b) { if (a == null || b == null) return a == b; return near(a, b); }",
         "static final Integer NONE = new Integer(-1); boolean m(Integer n) { return n == NONE; }",
@@ -120,6 +121,7 @@ LOOK_ALIKES = {
     ],
     "swallowed-failure": ["void fail() { n++; } void m() { try { a(); fail(); } catch (Throwable e) { } }"],
     "unchecked-equals": [
+        "boolean equals(Object o) { return isWildcard() || ((Box) o).n == n; }",
         "/** @throws ClassCastException for others */ boolean equals(Object o) { return ((A) o).n == n; }",
         "<Key> boolean equals(Object o) { return same((Key) o); }",
         "boolean equals(Object o) { return this == (Object) o; }",
@@ -135,6 +137,7 @@ LOOK_ALIKES = {
         "void m(int k) { switch (k) { case 0: n = 9; case 1: /* and on */ n = 7; } }",
     ],
     "changed-while-iterated": [
+        "List<A> l = new ArrayList<>(); void m() { for (A a : l) { l.remove(a); System.exit(1); } }",
         "void m() { List<A> l = new ArrayList<>(); l = new CopyOnWriteArrayList<>(l); "
         "for (A a : l) l.remove(a); }",
         "class HashSet<T> { } void m() { var all = new HashSet<A>(); for (A a : all) all.remove(a); }",

@@ -23,6 +23,7 @@ from bugsieve.java.parser import child, find
 from bugsieve.java.scope import unwrap, variable_uses
 from bugsieve.repair.rules.code import Code, call_of, initial_value
 from bugsieve.repair.rules.effects import Effect, effect_of, has_impure_call, is_local, is_pure, may_change
+from bugsieve.repair.rules.exceptions import catch_clauses, caught_types, enclosing_tries
 from bugsieve.repair.rules.jdk import LISTS, TEXTS
 from bugsieve.repair.rules.rule import Finding, Rule, comparisons, replace_operator
 
@@ -30,6 +31,7 @@ _TEXT_ACCESS = frozenset({"charAt", "codePointAt", "setCharAt", "deleteCharAt"})
 _LIST_ACCESS = frozenset({"get", "set", "remove", "elementAt"})
 _TIGHTER = {"<=": "<", ">=": ">", "<": "<=", ">": ">="}
 """The operator that excludes the length, both in a test that admits an index and in one that rejects it."""
+_CATCH_ALL = frozenset({"RuntimeException", "Exception", "Throwable"})
 _MAX_FACTS = 12
 """A guard that has more conditions between it and the access is not looked for."""
 _STEPS = {"++": 1, "+=1": 1, "=+1": 1, "--": -1, "-=1": -1, "=-1": -1}
@@ -259,7 +261,10 @@ def _off_by_one(code: Code, node: Node) -> Iterator[Finding]:
         finding, guard = found[0]
         conditions = _further_conditions(code, access, guard)
         if not conditions:
-            yield finding
+            # A handler inside the loop may be how its last round is meant to go.
+            is_handled = any(contains(guard, one) and catch_clauses(one) for one in enclosing_tries(node))
+            may_be_meant = is_handled and not _CATCH_ALL.isdisjoint(caught_types(code, node))
+            yield finding._replace(hunks=[]) if may_be_meant else finding
         elif not (access.offset or any(_may_protect(code, one, access, guard) for one in conditions)):
             # Where the access is skipped, the rest of the loop may need the extra round.
             yield finding._replace(hunks=[])

@@ -61,7 +61,14 @@ def _is_shortcut(code: Code, node: Node) -> bool:
     """Returns True if the method goes on to compare the same two values by content."""
     sides = {code.words(side)[-1] for side in parts(node)}
     later = (call for call in code.calls if call.start_byte >= (statement_of(node) or node).start_byte)
-    return any(_BY_CONTENT.match(call_of(code, call)[1]) and sides <= set(code.words(call)) for call in later)
+    unboxed = set()
+    for call in later:
+        receiver, name, _ = call_of(code, call)
+        if _BY_CONTENT.match(name) and sides <= set(code.words(call)):
+            return True
+        if receiver and name.endswith("Value"):
+            unboxed.add(code.words(receiver)[-1])
+    return sides <= unboxed
 
 
 def _identity_finding(code: Code, node: Node, *call: str) -> Iterator[Finding]:

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from bugsieve.java.flow import (
     BLOCKS,
     around,
+    branch_conditions,
     completes,
     contains,
     is_switch_statement,
@@ -114,7 +115,9 @@ def _changed_while_iterated(code: Code, loop: Node) -> Iterator[Finding]:
     ):
         return
     for call in removals:
-        if all(completes(one) for one in around(call) if one.type in BLOCKS and contains(loop, one)):
+        if "exit" not in code.words(loop) and all(
+            completes(one) for one in around(call) if one.type in BLOCKS and contains(loop, one)
+        ):
             # A copy would still hold other elements that are removed, and a `TreeMap` reuses its entries.
             removes_current = code.text(child(loop, "name")) in code.words(child(call, "arguments"))
             is_safe = removes_current and not (view == "entrySet" and "TreeMap" in kinds)
@@ -178,6 +181,8 @@ def _unchecked_equals(code: Code, cast: Node) -> Iterator[Finding]:
         return
     first = next((one for one in parts(method.body) if not _is_shortcut(code, one, name)), method.body)
     if first.type not in ("local_variable_declaration", "return_statement") or not contains(first, cast):
+        return
+    if any(branch_conditions(cast, first.start_byte)):  # an earlier test may decide, or vouch for the class
         return
     kind = code.words(child(cast, "type"))
     is_type_variable = kind[0] in code.types.type_variables or len(kind[0]) == 1

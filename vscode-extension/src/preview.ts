@@ -6,6 +6,8 @@ import { showError } from "./text";
 
 const SCHEME = "bugsieve-preview";
 const OPTIONS = { preview: true, preserveFocus: true, viewColumn: vscode.ViewColumn.Beside };
+/** Its language, in package.json, is Java with long lines wrapped, so that no change lies off screen. */
+const PATH = "/method.bugsieve-preview";
 /** The picker covers the top of the tab. */
 const TOP_MARGIN = "\n".repeat(10);
 
@@ -18,7 +20,7 @@ function enqueue(step: () => Thenable<unknown>): Promise<void> {
 }
 
 function previewUri(text = ""): vscode.Uri {
-  return vscode.Uri.from({ scheme: SCHEME, path: "/method.java", query: TOP_MARGIN + text });
+  return vscode.Uri.from({ scheme: SCHEME, path: PATH, query: TOP_MARGIN + text });
 }
 
 function previewIn(tab: vscode.Tab | undefined): vscode.TabInputTextDiff | undefined {

@@ -70,7 +70,10 @@ def _runner(
     if options.classpath:
         progress("Compiling what has changed", 0, 0)
         given = read_classpath(options.classpath, options.folder)
-        classpath, recompiled = list(map(scratch.inside, given)), recompile_stale(given, scratch, workspace)
+        classpath, recompiled = (
+            list(map(scratch.inside, given)),
+            recompile_stale(given, near, scratch, workspace),
+        )
     elif module:
         progress("Building, to learn the classpath", 0, 0)
         classpath = built_classpath(scratch.inside(module), scratch)

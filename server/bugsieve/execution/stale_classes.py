@@ -88,8 +88,14 @@ def _compile(
         jvm.close()
 
 
-def recompile_stale(classpath: Sequence[Path], scratch: Scratch, workspace: Workspace) -> Path | None:
-    """Returns a folder of new classes, if any was stale or missing. `classpath` is the user's own."""
+def recompile_stale(
+    classpath: Sequence[Path], named: Collection[Path], scratch: Scratch, workspace: Workspace
+) -> Path | None:
+    """Returns a folder of new classes, if any was stale or missing.
+
+    `classpath` is the user's own. A class counts as missing in a source root that has compiled classes, or
+    that holds one of the `named` files.
+    """
     own = [entry for entry in classpath if entry.is_dir() or scratch.inside(entry) != entry]
     compiled = {name: path for entry in reversed(own) for name, path in classes_in(entry)}
     sources = _read_sources(scratch)
@@ -104,7 +110,7 @@ def recompile_stale(classpath: Sequence[Path], scratch: Scratch, workspace: Work
     }
     # A file that was moved into place keeps its old modification time.
     replaced = {source.path for source in known if source.path.stat().st_ctime_ns > last_build}
-    roots = {source.root for source in known}
+    roots = {source.root for source in sources if source.path in built or source.path in named}
     missing = {one.path for one in sources if one.class_name not in compiled and one.root in roots}
     if not (stale := _with_users(edited | replaced, known) | missing):
         return None

@@ -25,7 +25,8 @@ POSTAGE = """static int postage(int grams) {
 def other_test(name, body, version=4):
     package, asserts = ("org.junit", "Assert") if version == 4 else ("org.junit.jupiter.api", "Assertions")
     imports = f"import static {package}.{asserts}.*;\nimport {package}.Test;\n"
-    text = f"package shop;\n{imports}public class {name} {{ @Test public void t() throws Exception {{ {body} }} }}"
+    method = f"@Test public void t() throws Exception {{ {body} }}"
+    text = f"package shop;\n{imports}public class {name} {{ {method} }}"
     return {f"src/test/java/shop/{name}.java": text}
 
 
@@ -127,10 +128,10 @@ def test_a_class_that_is_older_than_its_source_is_compiled_again(fix, project, h
     rates = "package shop; class Rates { static final int TAX = %d; }"
     files = {
         "src/main/java/shop/Rates.java": rates % 7,
-        "src/main/java/shop/Tariff.java": "package shop; interface Tariff { int PERCENT = 100 + Rates.TAX; }",
-        "src/main/java/shop/Till.java": "package shop; class Till { static int percent() { return Tariff.PERCENT; } }",
+        "src/main/java/shop/Tariff.java": "package shop; interface Tariff { int P = 100 + Rates.TAX; }",
+        "src/main/java/shop/Till.java": "package shop; class Till { static int p() { return Tariff.P; } }",
     }
-    members = "static int gross(int net) { return net * Till.percent() / 100; }"
+    members = "static int gross(int net) { return net * Till.p() / 100; }"
     classpath = build(project, members, ["assertEquals(108, Prices.gross(100));"], files=files)
     path = project.write("src/main/java/shop/Rates.java", rates % 8)
     if how == "moved into place":

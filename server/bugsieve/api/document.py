@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bugsieve.api.proposals import findings_of, inspection_result, key_of
-from bugsieve.api.results import Finding, MethodKey, MethodResult, Patch
+from bugsieve.api.results import LocatedFinding, MethodKey, MethodResult, Patch
 from bugsieve.cancelling import check_cancelled
 from bugsieve.errors import InputError
 from bugsieve.java.paths import is_generated
@@ -38,11 +38,8 @@ class Document:
     def __init__(
         self, path: Path, data: bytes, workspace: Workspace, previous: "Document | None" = None
     ) -> None:
-        self.path, self.data, self.source = (
-            path,
-            data,
-            Source(data, path=path if path.is_absolute() else None),
-        )
+        self.path, self.data = path, data
+        self.source = Source(data, path=path if path.is_absolute() else None)
         self.settings_error = ""
         """What is wrong in the project's settings, if anything. The defaults then stand in."""
         self._is_ignored: bool | None = previous._is_ignored if previous else None
@@ -104,7 +101,7 @@ class Document:
     def line_starts(self) -> list[int]:
         return self.source.line_starts
 
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[LocatedFinding]:
         """Returns them all, without their fixes."""
         return [one for pair in self._inspections.items() for one in findings_of(self.path, *pair, None)]
 

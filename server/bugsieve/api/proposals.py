@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from pathlib import Path
 
-from bugsieve.api.results import Finding, MethodKey, MethodResult, Proposal
+from bugsieve.api.results import LocatedFinding, MethodKey, MethodResult, Proposal
 from bugsieve.java.source import Method
 from bugsieve.repair.filters.compiler import whole_patch
 from bugsieve.repair.findings import Inspection
@@ -77,13 +77,15 @@ def method_result(
     return MethodResult(path, method.name, method.line, key_of(method), proposals, list(trace))
 
 
-def findings_of(path: Path, method: Method, inspection: Inspection, read: Reader | None) -> list[Finding]:
+def findings_of(
+    path: Path, method: Method, inspection: Inspection, read: Reader | None
+) -> list[LocatedFinding]:
     """Without `read`, the fixes are left out."""
     findings = []
     for one in inspection.findings:
         start, end = (method.start + offset for offset in one.span)
         fix = proposal(path, method, one.fix, read) if one.fix and read else None
-        findings.append(Finding(one.rule, one.reason, method.source.line_of(start), (start, end), fix))
+        findings.append(LocatedFinding(one.rule, one.reason, method.source.line_of(start), (start, end), fix))
     return findings
 
 

@@ -9,7 +9,16 @@ from typing import Any
 from bugsieve.repair.outcomes import Stage, Verdict
 from bugsieve.workspace.patches import Patch
 
-__all__ = ["Finding", "MethodKey", "MethodResult", "Patch", "Proposal", "RepairResult", "Stage", "Verdict"]
+__all__ = [
+    "LocatedFinding",
+    "MethodKey",
+    "MethodResult",
+    "Patch",
+    "Proposal",
+    "RepairResult",
+    "Stage",
+    "Verdict",
+]
 
 MethodKey = tuple[bytes, int]
 """A method's text, and how many methods before it in its file have the same."""
@@ -53,7 +62,7 @@ class Proposal:
 
 
 @dataclass(frozen=True)
-class Finding:
+class LocatedFinding:
     rule: str
     reason: str
     line: int
@@ -70,9 +79,9 @@ class MethodResult:
     key: MethodKey
     fixes: list[Proposal] = field(default_factory=list)
     trace: list[Stage] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[LocatedFinding] = field(default_factory=list)
 
-    def _without_fix(self, finding: Finding) -> dict[str, Any]:
+    def _without_fix(self, finding: LocatedFinding) -> dict[str, Any]:
         """A finding that has no safe fix is listed as a fix that leaves the method as it is."""
         described = {"title": "No safe fix", "learner": self.trace[0].learner, "verdict": Verdict.UNCHANGED}
         own = {"confidence": 0.0, "reason": finding.reason, "rule": finding.rule, "line": finding.line}

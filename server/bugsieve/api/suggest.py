@@ -43,9 +43,9 @@ def chosen_methods(file: JavaFile, shown: Path, line: int | None) -> tuple[list[
     notes = [
         f"skipped {one.name} on line {one.line}, which cannot be parsed" for one in methods if one.broken
     ]
-    return [one for one in methods if not one.broken], notes if methods or file.source.initializers else [
-        f"{shown} has no Java method"
-    ]
+    if not (methods or file.source.initializers):
+        notes.append(f"{shown} has no Java method")
+    return [one for one in methods if not one.broken], notes
 
 
 def learner_errors(methods: list[MethodResult]) -> list[str]:

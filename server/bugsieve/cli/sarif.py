@@ -9,7 +9,7 @@ from urllib.parse import quote
 from bugsieve.api import Workspace
 from bugsieve.api.apply import FileEdits, byte_edits
 from bugsieve.api.check import CheckResult
-from bugsieve.api.results import Finding
+from bugsieve.api.results import LocatedFinding
 
 _ESCAPES = str.maketrans({"[": r"\[", "]": r"\]", "\\": "\\\\", "{": "{{", "}": "}}"})
 """In a message, brackets would start a link and braces a placeholder."""
@@ -33,7 +33,7 @@ def _change(artifact: dict[str, str], file: FileEdits) -> dict[str, Any]:
     return {"artifactLocation": artifact, "replacements": replacements}
 
 
-def _result(path: Path, finding: Finding, workspace: Workspace) -> dict[str, Any]:
+def _result(path: Path, finding: LocatedFinding, workspace: Workspace) -> dict[str, Any]:
     artifact = _artifact(path)
     place = {"artifactLocation": artifact, "region": {"startLine": finding.line}}
     result: dict[str, Any] = {

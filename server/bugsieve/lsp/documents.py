@@ -9,7 +9,7 @@ from lsprotocol import types
 
 from bugsieve.api import InputError, Workspace
 from bugsieve.api.document import UNTITLED, Document, MethodInfo
-from bugsieve.api.results import Finding, MethodKey, MethodResult
+from bugsieve.api.results import LocatedFinding, MethodKey, MethodResult
 from bugsieve.lsp.positions import Positions, to_bytes
 from bugsieve.lsp.session import Session, path_of
 from bugsieve.lsp.work import Worker, in_background
@@ -22,7 +22,7 @@ def real_path(uri: str) -> Path:
     return path.resolve() if path else UNTITLED
 
 
-def diagnostic(finding: Finding, positions: Positions) -> types.Diagnostic:
+def diagnostic(finding: LocatedFinding, positions: Positions) -> types.Diagnostic:
     where, severity = positions.range(*finding.span), types.DiagnosticSeverity.Warning
     return types.Diagnostic(where, finding.reason, severity, finding.rule, source="bugsieve")
 
@@ -117,7 +117,9 @@ class Documents:
             raise InputError(known.refusal if known and known.refusal else "no Java file is open there")
         return now
 
-    async def findings_in(self, now: Current, start: int, end: int) -> list[tuple[MethodResult, Finding]]:
+    async def findings_in(
+        self, now: Current, start: int, end: int
+    ) -> list[tuple[MethodResult, LocatedFinding]]:
         """Returns the findings that touch these offsets, with their fixes once those are known to compile."""
         if not now.document.has_findings_in(start, end):
             return []

@@ -34,6 +34,7 @@ class EvaluateParams(FolderParams):
 
 class ImportParams(FolderParams):
     uri: str
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
 
 
 class LearnersParams(FolderParams):
@@ -85,7 +86,7 @@ class ProjectRequests:
         if not (path := path_of(params.uri)):
             raise InputError("save the export to a file first")
         folder, workspace = self._session.folder(params.folder), self._documents.workspace()
-        return await self._worker.run(lambda _: import_issues(path, folder, workspace))
+        return await self._worker.run(lambda _: import_issues(path, folder, workspace, params.date_order))
 
     async def _learners(self, params: LearnersParams) -> dict[str, Any]:
         """Adds or removes one if asked to, and lists them."""

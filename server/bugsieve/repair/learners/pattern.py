@@ -31,7 +31,7 @@ from bugsieve.repair.rules import (
 from bugsieve.repair.rules.code import Code
 from bugsieve.repair.rules.intent import IntentReader
 from bugsieve.repair.rules.intent_table import INTENTS
-from bugsieve.repair.rules.rule import Finding, Rule
+from bugsieve.repair.rules.rule import Rule, Violation
 
 PATTERN = "pattern"
 NAMES = (PATTERN,)
@@ -61,7 +61,7 @@ _CONFIDENCE, _OF_ALTERNATIVE = 0.85, 0.3
 """About the share of findings that are real bugs. A rule's second choice is a guess by convention."""
 
 
-def _findings(rule: Rule, code: Code, node: Node) -> Iterator[Finding]:
+def _findings(rule: Rule, code: Code, node: Node) -> Iterator[Violation]:
     """Yields a rule's findings at a node, unless the author shows that the code is meant."""
     for finding in rule.check(code, node):
         reader, intent = IntentReader(code), INTENTS[rule.name]

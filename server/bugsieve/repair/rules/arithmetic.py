@@ -11,7 +11,7 @@ from bugsieve.java.parser import child, find, parts
 from bugsieve.java.scope import INTEGERS, Declared, unwrap
 from bugsieve.repair.rules.code import Code, call_of
 from bugsieve.repair.rules.numeric import can_widen, is_integer, target_type
-from bugsieve.repair.rules.rule import Finding, Rule, comparisons, literal_value, outermost
+from bugsieve.repair.rules.rule import Rule, Violation, comparisons, literal_value, outermost
 
 _LARGEST_INT = 2**31 - 1
 _LARGE_SCALE = 1_000_000
@@ -60,7 +60,7 @@ def _loses_fraction(code: Code, node: Node) -> bool:
     )
 
 
-def _rounded_too_late(code: Code, node: Node) -> Iterator[Finding]:
+def _rounded_too_late(code: Code, node: Node) -> Iterator[Violation]:
     receiver, _, arguments = call_of(code, node)
     if (
         len(arguments) == 1
@@ -68,10 +68,10 @@ def _rounded_too_late(code: Code, node: Node) -> Iterator[Finding]:
         and code.is_class(receiver, "Math")
     ):
         reason = f"`{code.text(quotient)}` is already rounded down when `Math.ceil` gets it."
-        yield Finding(node, reason, [code.before(quotient, "(", "double", ")")])
+        yield Violation(node, reason, [code.before(quotient, "(", "double", ")")])
 
 
-def _truncated_fraction(code: Code, node: Node) -> Iterator[Finding]:
+def _truncated_fraction(code: Code, node: Node) -> Iterator[Violation]:
     top, bottom = (_int_value(code, part) for part in parts(node))
     if not (top and bottom and top < bottom) or (
         node.parent and operator(node.parent) in ("/", "+", "-", "%")
@@ -80,11 +80,11 @@ def _truncated_fraction(code: Code, node: Node) -> Iterator[Finding]:
     reason, left = f"`{code.text(node)}` is 0, as both are integers.", child(node, "left")
     outer = outermost(node).parent
     if can_widen(code, node, "double"):
-        yield Finding(node, reason, [code.replace(left, f"{top}.0")])
+        yield Violation(node, reason, [code.replace(left, f"{top}.0")])
     elif can_widen(code, node, "float"):
-        yield Finding(node, reason, [code.replace(left, f"{top}.0f")])
+        yield Violation(node, reason, [code.replace(left, f"{top}.0f")])
     elif outer and operator(outer) in ("*", "*="):
-        yield Finding(node, reason, [])
+        yield Violation(node, reason, [])
 
 
 def _wraps_harmlessly(code: Code, node: Node, product: int) -> bool:
@@ -101,7 +101,7 @@ def _wraps_harmlessly(code: Code, node: Node, product: int) -> bool:
     return is_minuend and product - (_int_value(code, child(outer, "right")) or _LARGEST_INT) <= _LARGEST_INT
 
 
-def _constant_overflow(code: Code, node: Node) -> Iterator[Finding]:
+def _constant_overflow(code: Code, node: Node) -> Iterator[Violation]:
     if not is_whole_chain(node, "*"):
         return
     factors = operands(node, "*")
@@ -110,12 +110,12 @@ def _constant_overflow(code: Code, node: Node) -> Iterator[Finding]:
         return
     reason = f"`{code.text(node)}` overflows an int."
     if can_widen(code, node, "long"):
-        yield Finding(node, reason, [code.replace(factors[0], f"{code.text(factors[0])}L")])
+        yield Violation(node, reason, [code.replace(factors[0], f"{code.text(factors[0])}L")])
     elif _is_unit(product):
-        yield Finding(node, reason, [])
+        yield Violation(node, reason, [])
 
 
-def _shift_too_far(code: Code, node: Node) -> Iterator[Finding]:
+def _shift_too_far(code: Code, node: Node) -> Iterator[Violation]:
     if not 32 <= (_int_value(code, child(node, "right")) or 0) < 64:
         return
     left = child(node, "left")
@@ -127,10 +127,10 @@ def _shift_too_far(code: Code, node: Node) -> Iterator[Finding]:
             code.replace(left, f"{code.text(left)}L") if is_literal else code.before(left, "(", "long", ")")
         )
         reason = f"An int is shifted by 31 at most, so `{code.text(node)}` wraps around."
-        yield Finding(node, reason, [widened] if can_widen(code, node, "long") else [])
+        yield Violation(node, reason, [widened] if can_widen(code, node, "long") else [])
 
 
-def _truncated_random(code: Code, node: Node) -> Iterator[Finding]:
+def _truncated_random(code: Code, node: Node) -> Iterator[Violation]:
     value, product = child(node, "value"), node.parent
     if not (product and operator(product) == "*" and node == child(product, "left")):
         return
@@ -140,7 +140,7 @@ def _truncated_random(code: Code, node: Node) -> Iterator[Finding]:
         # With the cast outside, the product would no longer have the wider factor's type.
         narrows = code.type_of(child(product, "right")) in {"long", "float", "double"} - {kind}
         hunks = [] if narrows else [code.before(value, "("), code.after(product, ")")]
-        yield Finding(product, "The cast makes `Math.random()` 0 before it is multiplied.", hunks)
+        yield Violation(product, "The cast makes `Math.random()` 0 before it is multiplied.", hunks)
 
 
 def _is_bounded(code: Code, variable: Declared, use: Node) -> bool:
@@ -160,7 +160,7 @@ def _is_bounded(code: Code, variable: Declared, use: Node) -> bool:
     )
 
 
-def _int_product(code: Code, value: Node) -> Iterator[Finding]:
+def _int_product(code: Code, value: Node) -> Iterator[Violation]:
     factors = operands(value, "*")
     literals = [factor for factor in factors if _int_value(code, factor)]
     scale = prod(_int_value(code, factor) or 1 for factor in factors)
@@ -172,7 +172,7 @@ def _int_product(code: Code, value: Node) -> Iterator[Finding]:
         reason = (
             f"The product is an int, and overflows once `{variable.name}` passes {_LARGEST_INT // scale:,}."
         )
-        yield Finding(value, reason, [code.replace(literals[0], f"{code.text(literals[0])}L")])
+        yield Violation(value, reason, [code.replace(literals[0], f"{code.text(literals[0])}L")])
 
 
 def _is_named_as_fraction(code: Code, value: Node) -> bool:
@@ -182,7 +182,7 @@ def _is_named_as_fraction(code: Code, value: Node) -> bool:
     return any(map(_FRACTION_NAME.search, (code.method.name, *map(code.text, targets))))
 
 
-def _widened_too_late(code: Code, node: Node) -> Iterator[Finding]:
+def _widened_too_late(code: Code, node: Node) -> Iterator[Violation]:
     store = outermost(node).parent
     if store is None or store.type not in _STORES or operator(store) not in ("", "=", "+=", "-="):
         return
@@ -200,7 +200,7 @@ def _widened_too_late(code: Code, node: Node) -> Iterator[Finding]:
             and not (is_explicit or snaps_to_grid)
         ):
             reason = f"`{code.text(node)}` loses its fraction before it becomes a {wanted}."
-            yield Finding(node, reason, [code.before(node, "(", wanted, ")")])
+            yield Violation(node, reason, [code.before(node, "(", wanted, ")")])
 
 
 _STORES = ("variable_declarator", "assignment_expression", "return_statement", "cast_expression")

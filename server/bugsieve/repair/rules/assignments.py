@@ -10,7 +10,7 @@ from bugsieve.java.parser import child, parts
 from bugsieve.java.scope import BOXES, NUMBERS, Declared, modifiers_of, unwrap
 from bugsieve.repair.rules.code import Code, initial_value
 from bugsieve.repair.rules.effects import is_pure, is_volatile
-from bugsieve.repair.rules.rule import Finding, Rule, replace_operator
+from bugsieve.repair.rules.rule import Rule, Violation, replace_operator
 
 
 def _lacks_its_value(code: Code, field: Declared) -> bool:
@@ -51,7 +51,7 @@ def _meant_value(code: Code, right: Node, name: str, field: Declared | None) -> 
     return [code.replace(right, meant[0].name)] if len(meant) == 1 else []
 
 
-def _self_assignment(code: Code, node: Node) -> Iterator[Finding]:
+def _self_assignment(code: Code, node: Node) -> Iterator[Violation]:
     left, right = child(node, "left"), unwrap(child(node, "right"))
     if (
         operator(node) != "="
@@ -70,14 +70,14 @@ def _self_assignment(code: Code, node: Node) -> Iterator[Finding]:
     else:
         hunks = _meant_value(code, right, name, declared)
     if hunks is not None:
-        yield Finding(node, f"`{name}` is assigned to itself, which changes nothing.", hunks)
+        yield Violation(node, f"`{name}` is assigned to itself, which changes nothing.", hunks)
 
 
-def _lost_increment(code: Code, node: Node) -> Iterator[Finding]:
+def _lost_increment(code: Code, node: Node) -> Iterator[Violation]:
     left, right = child(node, "left"), child(node, "right")
     is_postfix = right.type == "update_expression" and right.children[0].is_named
     if is_postfix and operator(node) == "=" and code.same(left, right.children[0]) and is_pure(code, left):
-        yield Finding(
+        yield Violation(
             node, f"`{code.text(node)}` puts the old value back.", [code.replace(node, *code.words(right))]
         )
 
@@ -100,7 +100,7 @@ def _sign_after_equals(code: Code, node: Node) -> bytes:
     return code.source.data[end : end + 2] if operator(node) == "=" else b""
 
 
-def _reversed_operator(code: Code, node: Node) -> Iterator[Finding]:
+def _reversed_operator(code: Code, node: Node) -> Iterator[Violation]:
     left = child(node, "left")
     if _sign_after_equals(code, node) != b"+ ":
         return
@@ -113,15 +113,15 @@ def _reversed_operator(code: Code, node: Node) -> Iterator[Finding]:
     )
     if _has_value(code, left) and not is_signed and (not kind or BOXES.get(kind, kind) in NUMBERS):
         start = code.replace(child(node, "operator")).start
-        yield Finding(node, "`=+` assigns the value; `+=` would add it.", [Hunk(start, start + 2, ("+=",))])
+        yield Violation(node, "`=+` assigns the value; `+=` would add it.", [Hunk(start, start + 2, ("+=",))])
 
 
-def _assignment_as_condition(code: Code, node: Node) -> Iterator[Finding]:
+def _assignment_as_condition(code: Code, node: Node) -> Iterator[Violation]:
     # A second pair of parentheses is the usual way to say that the assignment is meant.
     test = parts(child(node, "condition"))[0]
     if operator(test) == "=" and child(test, "right").type in ("true", "false"):
         hunks = [replace_operator(code, test, "==")] if _has_value(code, child(test, "left")) else []
-        yield Finding(test, f"`{code.text(test)}` assigns, so the condition never varies.", hunks)
+        yield Violation(test, f"`{code.text(test)}` assigns, so the condition never varies.", hunks)
 
 
 _ASSIGNMENT = ("assignment_expression",)

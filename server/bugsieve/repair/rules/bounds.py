@@ -25,7 +25,7 @@ from bugsieve.repair.rules.code import Code, call_of, initial_value
 from bugsieve.repair.rules.effects import Effect, effect_of, has_impure_call, is_local, is_pure, may_change
 from bugsieve.repair.rules.exceptions import catch_clauses, caught_types, enclosing_tries
 from bugsieve.repair.rules.jdk import LISTS, TEXTS
-from bugsieve.repair.rules.rule import Finding, Rule, comparisons, replace_operator
+from bugsieve.repair.rules.rule import Rule, Violation, comparisons, replace_operator
 
 _TEXT_ACCESS = frozenset({"charAt", "codePointAt", "setCharAt", "deleteCharAt"})
 _LIST_ACCESS = frozenset({"get", "set", "remove", "elementAt"})
@@ -197,7 +197,7 @@ def _tightened(code: Code, access: _Access, fact: Fact) -> Hunk | None:
     return None
 
 
-def _loose_guard(code: Code, access: _Access, counter: _Counter | None) -> Iterator[tuple[Finding, Node]]:
+def _loose_guard(code: Code, access: _Access, counter: _Counter | None) -> Iterator[tuple[Violation, Node]]:
     for fact in islice(facts_at(access.node), _MAX_FACTS):
         # Outside a counting loop, a neighbour is often read where the data promise one.
         if access.offset and not (counter and fact.guard == counter.loop):
@@ -206,27 +206,29 @@ def _loose_guard(code: Code, access: _Access, counter: _Counter | None) -> Itera
             reason = (
                 f"`{code.text(fact.condition)}` lets `{code.text(access.node)}` run past the last element."
             )
-            yield Finding(fact.condition, reason, [hunk]), fact.guard
+            yield Violation(fact.condition, reason, [hunk]), fact.guard
 
 
-def _loose_loop(code: Code, access: _Access, counter: _Counter) -> Iterator[tuple[Finding, Node]]:
+def _loose_loop(code: Code, access: _Access, counter: _Counter) -> Iterator[tuple[Violation, Node]]:
     loop, first, step = counter
     text, condition = code.text(access.node), loop.child_by_field_name("condition")
     if step == -1 and access.offset == 0 and _is_length(code, first, access):
         if not _may_grow(code, access, first):
             yield (
-                Finding(first, f"`{text}` starts one past the last element.", [code.after(first, "-", "1")]),
+                Violation(
+                    first, f"`{text}` starts one past the last element.", [code.after(first, "-", "1")]
+                ),
                 loop,
             )
     elif step == 1 and access.offset == -1 and code.text(first) == "0":
-        yield Finding(first, f"`{text}` starts before the first element.", [code.replace(first, "1")]), loop
+        yield Violation(first, f"`{text}` starts before the first element.", [code.replace(first, "1")]), loop
     elif step == -1 and condition:
         lowest = {-1: ("0",), 0: ("-", "1")}.get(access.offset)
         for left, sign, right in comparisons(condition):
             if sign == ">=" and code.same(left, access.position) and code.words(right) == lowest:
                 reason = f"`{code.text(condition)}` lets `{text}` run before the first element."
                 yield (
-                    Finding(
+                    Violation(
                         condition, reason, [replace_operator(code, condition, _TIGHTER[operator(condition)])]
                     ),
                     loop,
@@ -239,7 +241,7 @@ def _is_stored_to(code: Code, node: Node) -> bool:
     return is_target or call_of(code, node)[1] in ("set", "setCharAt")
 
 
-def _off_by_one(code: Code, node: Node) -> Iterator[Finding]:
+def _off_by_one(code: Code, node: Node) -> Iterator[Violation]:
     access = _access(code, node)
     if access is None or access.position.type not in ("identifier", "field_access", "method_invocation"):
         return
@@ -247,7 +249,7 @@ def _off_by_one(code: Code, node: Node) -> Iterator[Finding]:
         if _counts_from_zero(code, access, None):
             # To store at the length is to append, and `- 1` would overwrite the last element.
             hunks = [] if _is_stored_to(code, node) else [code.after(access.position, "-", "1")]
-            yield Finding(node, f"`{code.text(node)}` is one past the last element.", hunks)
+            yield Violation(node, f"`{code.text(node)}` is one past the last element.", hunks)
         return
     if access.position.type == "method_invocation":
         return

@@ -13,8 +13,8 @@ from bugsieve.repair.rules.code import Code, call_of
 from bugsieve.repair.rules.effects import is_pure
 from bugsieve.repair.rules.jdk import COLLECTIONS, TEXTS
 from bugsieve.repair.rules.rule import (
-    Finding,
     Rule,
+    Violation,
     comparisons,
     literal_value,
     null_tested,
@@ -71,13 +71,13 @@ def _is_shortcut(code: Code, node: Node) -> bool:
     return sides <= unboxed
 
 
-def _identity_finding(code: Code, node: Node, *call: str) -> Iterator[Finding]:
+def _identity_finding(code: Code, node: Node, *call: str) -> Iterator[Violation]:
     if not (_is_shortcut(code, node) or code.source.mentions(_INTERNING)):
         reason = f"`{code.text(node)}` compares identity, so equal values may differ."
-        yield Finding(node, reason, [code.replace(node, *_negation(node), *call)])
+        yield Violation(node, reason, [code.replace(node, *_negation(node), *call)])
 
 
-def _string_identity(code: Code, node: Node) -> Iterator[Finding]:
+def _string_identity(code: Code, node: Node) -> Iterator[Violation]:
     for literal, _, other in comparisons(node):
         if literal.type != "string_literal" or other.type in ("null_literal", "string_literal"):
             continue
@@ -91,7 +91,7 @@ def _string_identity(code: Code, node: Node) -> Iterator[Finding]:
             )
 
 
-def _boxed_identity(code: Code, node: Node) -> Iterator[Finding]:
+def _boxed_identity(code: Code, node: Node) -> Iterator[Violation]:
     left, right = sides = parts(node)
     if any(side.type not in ("identifier", "field_access") for side in sides):
         return
@@ -122,19 +122,19 @@ def _is_nan(code: Code, node: Node) -> bool:
     return any(code.is_class(child(node, "object"), box) for box in ("Double", "Float"))
 
 
-def _nan_comparison(code: Code, node: Node) -> Iterator[Finding]:
+def _nan_comparison(code: Code, node: Node) -> Iterator[Violation]:
     for value, _, nan in comparisons(node):
         if _is_nan(code, nan) and not _is_nan(code, value):
             kind = code.type_of(value)
             box = "Float" if kind in ("float", "Float") else "Double"
             call = (*_negation(node), *code.library(box), ".", "isNaN", "(", *code.words(value), ")")
             is_number = not kind or kind in NUMBERS | _BOXES
-            yield Finding(
+            yield Violation(
                 node, "Nothing equals NaN, not even NaN.", [code.replace(node, *call)] if is_number else []
             )
 
 
-def _self_comparison(code: Code, node: Node) -> Iterator[Finding]:
+def _self_comparison(code: Code, node: Node) -> Iterator[Violation]:
     """In `equals` and `compareTo`, the other object's field was meant."""
     if code.method.name not in ("equals", "compareTo"):
         return
@@ -154,7 +154,7 @@ def _self_comparison(code: Code, node: Node) -> Iterator[Finding]:
     others = [v for v in code.variables if v.type == code.class_name and v.start < node.start_byte < v.end]
     is_clear = len(others) == 1 and field == code.field(field.name) and "static" not in field.modifiers
     hunks = [code.replace(sides[1], others[0].name, ".", field.name)] if is_clear else []
-    yield Finding(node, f"`{code.text(node)}` compares `{field.name}` with itself.", hunks)
+    yield Violation(node, f"`{code.text(node)}` compares `{field.name}` with itself.", hunks)
 
 
 def _constant(code: Code, node: Node) -> tuple[str, object] | None:
@@ -201,7 +201,7 @@ def _contradict(code: Code, first: Node, second: Node, hold: bool) -> bool:
     return False
 
 
-def _impossible_condition(code: Code, node: Node) -> Iterator[Finding]:
+def _impossible_condition(code: Code, node: Node) -> Iterator[Violation]:
     if not is_whole_chain(node, "&&", "||"):
         return
     joiner = operator(node)
@@ -217,7 +217,7 @@ def _impossible_condition(code: Code, node: Node) -> Iterator[Finding]:
             for link in links
             if not any(contains(part, link) for part in chain)
         )
-        yield Finding(node, f"`{code.text(node)}` is {'never' if is_and else 'always'} true.", hunks)
+        yield Violation(node, f"`{code.text(node)}` is {'never' if is_and else 'always'} true.", hunks)
 
 
 def _is_sanity_check(code: Code, node: Node, size: Node) -> bool:
@@ -233,7 +233,7 @@ def _is_sanity_check(code: Code, node: Node, size: Node) -> bool:
     )
 
 
-def _negative_size(code: Code, node: Node) -> Iterator[Finding]:
+def _negative_size(code: Code, node: Node) -> Iterator[Violation]:
     for size, sign, zero in comparisons(node):
         if sign not in ("<", ">=") or zero.type != "decimal_integer_literal" or code.text(zero) != "0":
             continue
@@ -242,7 +242,7 @@ def _negative_size(code: Code, node: Node) -> Iterator[Finding]:
         if (held.endswith("[]") or held in COLLECTIONS | TEXTS) and not _is_sanity_check(code, node, size):
             when = "never" if sign == "<" else "always"
             reason = f"`{code.text(size)}` is never negative, so this is {when} true."
-            yield Finding(
+            yield Violation(
                 node, reason, [replace_operator(code, node, "==" if sign == "<" else operator(node)[0])]
             )
 

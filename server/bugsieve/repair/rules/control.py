@@ -23,7 +23,7 @@ from bugsieve.repair.rules.code import Code, call_of, created_type
 from bugsieve.repair.rules.effects import Effect, effect_of, is_local, is_pure, reaches
 from bugsieve.repair.rules.exceptions import catch_clauses, enclosing_tries
 from bugsieve.repair.rules.intent import IntentReader, admits_bug
-from bugsieve.repair.rules.rule import Finding, Rule
+from bugsieve.repair.rules.rule import Rule, Violation
 
 _FAIL_FAST = frozenset(
     "ArrayList LinkedList HashSet LinkedHashSet TreeSet HashMap LinkedHashMap TreeMap".split()
@@ -70,7 +70,7 @@ def _can_skip(code: Code, case: Node, later: list[Node]) -> bool:
     return True
 
 
-def _lost_break(code: Code, case: Node) -> Iterator[Finding]:
+def _lost_break(code: Code, case: Node) -> Iterator[Violation]:
     listed, block = statements(case), case.parent
     last = _assignment(listed[-1]) if listed else None
     if last is None or block is None or block.parent is None:
@@ -93,10 +93,10 @@ def _lost_break(code: Code, case: Node) -> Iterator[Finding]:
         return
     is_safe = is_switch_statement(block.parent) and _can_skip(code, case, later)
     reason = f"It falls into the next case, which overwrites `{code.text(target)}`."
-    yield Finding(listed[-1], reason, [code.after(listed[-1], "break", ";")] if is_safe else [])
+    yield Violation(listed[-1], reason, [code.after(listed[-1], "break", ";")] if is_safe else [])
 
 
-def _changed_while_iterated(code: Code, loop: Node) -> Iterator[Finding]:
+def _changed_while_iterated(code: Code, loop: Node) -> Iterator[Violation]:
     value = child(loop, "value")
     owner, view, _ = call_of(code, value)
     collection = owner if owner and view in ("keySet", "values", "entrySet") else value
@@ -123,7 +123,7 @@ def _changed_while_iterated(code: Code, loop: Node) -> Iterator[Finding]:
             is_safe = removes_current and not (view == "entrySet" and "TreeMap" in kinds)
             copy = ("new", *code.library("ArrayList"), "<", ">", "(", *code.words(value), ")")
             reason = f"Removing from `{code.text(collection)}` inside the loop over it throws."
-            yield Finding(call, reason, [code.replace(value, *copy)] if is_safe else [])
+            yield Violation(call, reason, [code.replace(value, *copy)] if is_safe else [])
             return
 
 
@@ -137,7 +137,7 @@ def _is_test_failure(code: Code, statement: Node) -> bool:
     return not code.declarations(call) and (not imported or bool(_TEST_LIBRARY.search(imported)))
 
 
-def _swallowed_failure(code: Code, node: Node) -> Iterator[Finding]:
+def _swallowed_failure(code: Code, node: Node) -> Iterator[Violation]:
     """`try { …; fail(); } catch (Throwable expected) { }`"""
     tried, clauses = parts(child(node, "body")), catch_clauses(node)
     if not (tried and len(clauses) == 1 and not parts(child(clauses[0], "body"))):
@@ -158,7 +158,7 @@ def _swallowed_failure(code: Code, node: Node) -> Iterator[Finding]:
         texts = [*map(code.text, tried[:-1]), *(one.types.source.text(one.node) for one in callees)]
         expects_error = any(map(_ERROR_WORDS.search, texts)) or "Error" in code.text(node) + code.method.name
         reason = "`Throwable` catches the error of `fail` too, so this test cannot fail."
-        yield Finding(caught, reason, [] if expects_error else [code.replace(caught, "Exception")])
+        yield Violation(caught, reason, [] if expects_error else [code.replace(caught, "Exception")])
 
 
 def _is_shortcut(code: Code, statement: Node, name: str) -> bool:
@@ -171,7 +171,7 @@ def _is_shortcut(code: Code, statement: Node, name: str) -> bool:
     )
 
 
-def _unchecked_equals(code: Code, cast: Node) -> Iterator[Finding]:
+def _unchecked_equals(code: Code, cast: Node) -> Iterator[Violation]:
     method = code.method
     if method.name != "equals" or not code.is_method or code.result_type != "boolean":
         return
@@ -194,7 +194,7 @@ def _unchecked_equals(code: Code, cast: Node) -> Iterator[Finding]:
             kind[-1] in PRIMITIVES or "&" in code.words(cast) or code.is_inner_of_generic(kind[-1])
         )
         reason = "`equals` must be false for another class, and this throws."
-        yield Finding(cast, reason, [code.before(first, *guard)] if is_testable else [])
+        yield Violation(cast, reason, [code.before(first, *guard)] if is_testable else [])
 
 
 RULES = [

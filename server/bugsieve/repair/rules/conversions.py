@@ -13,8 +13,8 @@ from bugsieve.repair.rules.code import Code, call_of, created_type, initial_valu
 from bugsieve.repair.rules.jdk import COLLECTIONS, MAPS, RANDOMS, SETS
 from bugsieve.repair.rules.numeric import fits
 from bugsieve.repair.rules.rule import (
-    Finding,
     Rule,
+    Violation,
     comparisons,
     literal_value,
     parenthesized,
@@ -60,7 +60,7 @@ def _conversion(code: Code, value: Node, wanted: str) -> list[Hunk]:
     return []
 
 
-def _never_equal(code: Code, node: Node) -> Iterator[Finding]:
+def _never_equal(code: Code, node: Node) -> Iterator[Violation]:
     receiver, name, arguments = call_of(code, node)
     if (
         receiver is None
@@ -79,7 +79,7 @@ def _never_equal(code: Code, node: Node) -> Iterator[Finding]:
         return
     if name == "equals" or not _has_own_equality(code, receiver):
         reason = f"`{code.text(arguments[0])}` is {given}, which never equals a `{held}`."
-        yield Finding(node, reason, _conversion(code, arguments[0], wanted))
+        yield Violation(node, reason, _conversion(code, arguments[0], wanted))
 
 
 def _is_power_of_two(code: Code, node: Node) -> bool:
@@ -89,7 +89,7 @@ def _is_power_of_two(code: Code, node: Node) -> bool:
     return is_shifted_one or (literal_value(code, value) or 0).bit_count() == 1
 
 
-def _negative_abs(code: Code, node: Node) -> Iterator[Finding]:
+def _negative_abs(code: Code, node: Node) -> Iterator[Violation]:
     left, right = parts(node)
     receiver, name, arguments = call_of(code, left)
     if name != "abs" or len(arguments) != 1 or not code.is_class(receiver, "Math"):
@@ -99,21 +99,21 @@ def _negative_abs(code: Code, node: Node) -> Iterator[Finding]:
     # The least int is a multiple of each power of two, so that remainder is 0.
     if (inner == "hashCode" or is_random) and not given and not _is_power_of_two(code, right):
         fixed = code.replace(node, *code.words(left)[:-1], "%", *code.source.words(right), ")")
-        yield Finding(node, "`Math.abs` of the least int is negative, so this can be too.", [fixed])
+        yield Violation(node, "`Math.abs` of the least int is negative, so this can be too.", [fixed])
 
 
-def _impossible_mask(code: Code, node: Node) -> Iterator[Finding]:
+def _impossible_mask(code: Code, node: Node) -> Iterator[Violation]:
     for left, sign, right in comparisons(node):
         mask = literal_value(code, child(left, "right")) if operator(left) == "&" else None
         if mask and mask % 2 == 0 and code.text(right) == "1":
             hunks = [replace_operator(code, node, "!=" if sign == "==" else "=="), code.replace(right, "0")]
             # Of several bits, any or all may have been meant.
-            yield Finding(
+            yield Violation(
                 node, f"`{code.text(left)}` is never 1.", sorted(hunks) if mask.bit_count() == 1 else []
             )
 
 
-def _impossible_case(code: Code, node: Node) -> Iterator[Finding]:
+def _impossible_case(code: Code, node: Node) -> Iterator[Violation]:
     receiver, test, arguments = call_of(code, node)
     if receiver is None or len(arguments) != 1:
         return
@@ -130,7 +130,7 @@ def _impossible_case(code: Code, node: Node) -> Iterator[Finding]:
             fixed = text.lower() if name == "toLowerCase" else text.upper()
             if fixed != text and text.isascii() and "\\" not in text:
                 reason = f"After `{name}` the text never matches `{text}`."
-                yield Finding(node, reason, [code.replace(literal, fixed)])
+                yield Violation(node, reason, [code.replace(literal, fixed)])
 
 
 def _is_comparator(code: Code) -> bool:
@@ -150,7 +150,7 @@ def _is_comparator(code: Code) -> bool:
     return count == 2 and interfaces is not None and "Comparator" in code.text(interfaces)
 
 
-def _narrowed_difference(code: Code, node: Node) -> Iterator[Finding]:
+def _narrowed_difference(code: Code, node: Node) -> Iterator[Violation]:
     """`return (int) (a - b);` in a comparison of longs or of fractions."""
     difference, statement = unwrap(child(node, "value")), node.parent
     if (
@@ -176,7 +176,7 @@ def _narrowed_difference(code: Code, node: Node) -> Iterator[Finding]:
     is_typed = box == "Double" or left[-1] == right[-1] or all(fits(kind, "long") for kind in kinds)
     call = (*code.library(box), ".", "compare", "(", *left, ",", *right, ")")
     reason = f"The cast can change the sign of `{code.text(difference)}`, or make it 0."
-    yield Finding(node, reason, [code.replace(node, *call)] if is_typed else [])
+    yield Violation(node, reason, [code.replace(node, *call)] if is_typed else [])
 
 
 def _compared_texts(code: Code, value: Node) -> list[tuple[Node, bool]]:
@@ -193,7 +193,7 @@ def _compared_texts(code: Code, value: Node) -> list[tuple[Node, bool]]:
     return [(one, test == "equals") for one in sides if one and one.type == "string_literal"]
 
 
-def _locale_case(code: Code, node: Node) -> Iterator[Finding]:
+def _locale_case(code: Code, node: Node) -> Iterator[Violation]:
     """In Turkish, `I` and `i` are not each other's cases."""
     _, name, arguments = call_of(code, node)
     if arguments or node.parent is None:
@@ -219,7 +219,7 @@ def _locale_case(code: Code, node: Node) -> Iterator[Finding]:
         # Text that is also shown to the user may need the user's locale, unless it is in an error.
         others = (value for value, found in zip(values, compared, strict=True) if not found)
         is_safe = all(any(one.type == "object_creation_expression" for one in around(use)) for use in others)
-        yield Finding(node, reason, [hunk] if is_safe else [])
+        yield Violation(node, reason, [hunk] if is_safe else [])
 
 
 _BINARY, _CALL = ("binary_expression",), ("method_invocation",)

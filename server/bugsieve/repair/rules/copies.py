@@ -11,7 +11,7 @@ from bugsieve.java.parser import leaves
 from bugsieve.java.scope import Declared
 from bugsieve.repair.rules.code import Code, call_of
 from bugsieve.repair.rules.effects import is_pure
-from bugsieve.repair.rules.rule import Finding, Rule, comparisons
+from bugsieve.repair.rules.rule import Rule, Violation, comparisons
 
 _MAX_OPERANDS = 12
 _AXES = {
@@ -151,7 +151,7 @@ def _is_equality_chain(test: Node) -> bool:
     return (joiner == "&&") == (operator(test) != "!=")
 
 
-def _copied_operand(code: Code, node: Node) -> Iterator[Finding]:
+def _copied_operand(code: Code, node: Node) -> Iterator[Violation]:
     if not is_whole_chain(node, "&&", "||"):
         return
     chain = operands(node, operator(node))[:_MAX_OPERANDS]
@@ -167,7 +167,7 @@ def _copied_operand(code: Code, node: Node) -> Iterator[Finding]:
                 wrong, model = (second, first) if stale.start_byte >= second.start_byte else (first, second)
                 reason = f"`{code.text(wrong)}` looks copied from `{code.text(model)}`, "
                 reason += f"with `{code.text(stale)}` left in place of `{name}`."
-                yield Finding(wrong, reason, [code.replace(stale, name)])
+                yield Violation(wrong, reason, [code.replace(stale, name)])
                 return
 
 

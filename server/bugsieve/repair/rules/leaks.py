@@ -12,7 +12,7 @@ from bugsieve.repair.rules.code import Code, call_of, created_type
 from bugsieve.repair.rules.effects import is_evaluated_first
 from bugsieve.repair.rules.exceptions import can_throw
 from bugsieve.repair.rules.jdk import FILE_OPENERS, STREAM_WRAPPERS
-from bugsieve.repair.rules.rule import Finding, Rule, parenthesized
+from bugsieve.repair.rules.rule import Rule, Violation, parenthesized
 
 _BORROWERS = ("load", "store")
 """The methods of `Properties` that leave their stream open."""
@@ -98,14 +98,14 @@ def _as_resource(code: Code, value: Node, kind: list[str]) -> list[Hunk]:
     return _merged([code.before(statement, *opening), *closing])
 
 
-def _unclosed_argument(code: Code, node: Node) -> Iterator[Finding]:
+def _unclosed_argument(code: Code, node: Node) -> Iterator[Violation]:
     _, name, arguments = call_of(code, node)
     if arguments and _opens_file(code, opened := arguments[0]) and _is_borrowed(code, opened):
         reason = f"`{name}` leaves the file open, and nothing else can close it."
-        yield Finding(opened, reason, _as_resource(code, opened, list(code.words(child(opened, "type")))))
+        yield Violation(opened, reason, _as_resource(code, opened, list(code.words(child(opened, "type")))))
 
 
-def _unclosed_stream(code: Code, node: Node) -> Iterator[Finding]:
+def _unclosed_stream(code: Code, node: Node) -> Iterator[Violation]:
     owner, name, _ = call_of(code, node)
     if not code.is_class(owner, "Files"):
         return
@@ -115,7 +115,7 @@ def _unclosed_stream(code: Code, node: Node) -> Iterator[Finding]:
     if names & _TERMINAL_OPERATIONS:
         kind = [*code.library("Stream"), "<", *code.library(_STREAM_ELEMENTS[name]), ">"]
         reason = f"The stream of `Files.{name}` holds a file open until it is closed."
-        yield Finding(node, reason, _as_resource(code, node, kind))
+        yield Violation(node, reason, _as_resource(code, node, kind))
 
 
 def _is_plain_use(code: Code, use: Node) -> bool:
@@ -123,7 +123,7 @@ def _is_plain_use(code: Code, use: Node) -> bool:
     return (receiver == use and name.startswith(_PLAIN_USES)) or _is_borrowed(code, use)
 
 
-def _unclosed_variable(code: Code, node: Node) -> Iterator[Finding]:
+def _unclosed_variable(code: Code, node: Node) -> Iterator[Violation]:
     declarator, block = child(node, "declarator"), node.parent
     if not (_opens_file(code, declarator.child_by_field_name("value")) and block and block.type == "block"):
         return
@@ -143,10 +143,10 @@ def _unclosed_variable(code: Code, node: Node) -> Iterator[Finding]:
             code, node, "IOException"
         )
         is_closeable = code.text(child(node, "type")) not in ("DataInput", "DataOutput", "Readable")
-        yield Finding(declarator, f"`{name}` is never closed.", hunks if compiles and is_closeable else [])
+        yield Violation(declarator, f"`{name}` is never closed.", hunks if compiles and is_closeable else [])
 
 
-def _unclosed_file(code: Code, node: Node) -> Iterator[Finding]:
+def _unclosed_file(code: Code, node: Node) -> Iterator[Violation]:
     if code.method.name == "main":  # the end of the program closes it
         return
     if node.type == "local_variable_declaration":

@@ -12,7 +12,7 @@ from bugsieve.java.scope import PRIMITIVES
 from bugsieve.repair.rules.code import Code, call_of, created_type
 from bugsieve.repair.rules.effects import reaches
 from bugsieve.repair.rules.jdk import LOCKS
-from bugsieve.repair.rules.rule import Finding, Rule
+from bugsieve.repair.rules.rule import Rule, Violation
 
 _DATE_SLIPS = (
     (
@@ -34,7 +34,7 @@ _DOTTED_NAME = re.compile(r"class|package|version|host|domain|file|qualified", r
 _RELEASE = re.compile(r"unlock|release", re.IGNORECASE)
 
 
-def _array_as_object(code: Code, node: Node) -> Iterator[Finding]:
+def _array_as_object(code: Code, node: Node) -> Iterator[Violation]:
     receiver, name, arguments = call_of(code, node)
     if receiver is None or code.named_type(receiver).count("[]") != 1:
         return
@@ -52,12 +52,12 @@ def _array_as_object(code: Code, node: Node) -> Iterator[Finding]:
         is_safe = elements.isdisjoint({"byte", "char"})
     others = [word for argument in arguments for word in (",", *code.words(argument))]
     call = (*code.library("Arrays"), ".", name, "(", *code.words(receiver), *others, ")")
-    yield Finding(
+    yield Violation(
         node, f"An array's `{name}` ignores its elements.", [code.replace(node, *call)] if is_safe else []
     )
 
 
-def _literal_as_regex(code: Code, node: Node) -> Iterator[Finding]:
+def _literal_as_regex(code: Code, node: Node) -> Iterator[Violation]:
     receiver, name, arguments = call_of(code, node)
     if not (receiver and arguments and code.text(arguments[0]) in ('"."', '"|"')):
         return
@@ -67,10 +67,10 @@ def _literal_as_regex(code: Code, node: Node) -> Iterator[Finding]:
     )
     if code.type_of(receiver) == "String" and (name == "split" or mark == "|" or replaces_dots):
         reason = f"`{name}` takes a regular expression, in which `{mark}` matches everywhere."
-        yield Finding(arguments[0], reason, [code.replace(arguments[0], f'"\\\\{mark}"')])
+        yield Violation(arguments[0], reason, [code.replace(arguments[0], f'"\\\\{mark}"')])
 
 
-def _wrong_placeholder(code: Code, node: Node) -> Iterator[Finding]:
+def _wrong_placeholder(code: Code, node: Node) -> Iterator[Violation]:
     receiver, _, arguments = call_of(code, node)
     if len(arguments) < 2 or arguments[0].type != "string_literal":
         return
@@ -78,7 +78,7 @@ def _wrong_placeholder(code: Code, node: Node) -> Iterator[Finding]:
     has_specifier = re.search(r"%|\\u+0025|\\0?45", text)
     if not has_specifier and text.count("{}") == len(arguments) - 1 and code.is_class(receiver, "String"):
         reason = "`String.format` fills `%s`, not `{}`, so its arguments are lost."
-        yield Finding(arguments[0], reason, [code.replace(arguments[0], text.replace("{}", "%s"))])
+        yield Violation(arguments[0], reason, [code.replace(arguments[0], text.replace("{}", "%s"))])
 
 
 def _repeated_fields(pieces: list[str]) -> int:
@@ -86,7 +86,7 @@ def _repeated_fields(pieces: list[str]) -> int:
     return letters.total() - len(letters)
 
 
-def _date_pattern(code: Code, node: Node) -> Iterator[Finding]:
+def _date_pattern(code: Code, node: Node) -> Iterator[Violation]:
     arguments = parts(child(node, "arguments"))
     if not arguments or arguments[0].type != "string_literal":
         return
@@ -104,10 +104,10 @@ def _date_pattern(code: Code, node: Node) -> Iterator[Finding]:
         call_of(code, node)[0], "DateTimeFormatter"
     ):
         pieces[::2] = fixed
-        yield Finding(arguments[0], reasons[0], [code.replace(arguments[0], "".join(pieces))])
+        yield Violation(arguments[0], reasons[0], [code.replace(arguments[0], "".join(pieces))])
 
 
-def _char_as_capacity(code: Code, node: Node) -> Iterator[Finding]:
+def _char_as_capacity(code: Code, node: Node) -> Iterator[Violation]:
     arguments = parts(child(node, "arguments"))
     if (
         arguments
@@ -116,7 +116,7 @@ def _char_as_capacity(code: Code, node: Node) -> Iterator[Finding]:
     ):
         letter = code.source.text(arguments[0])[1:-1]
         text = '"\\""' if letter in ('"', "\\u0022") else f'"{letter}"'
-        yield Finding(
+        yield Violation(
             node, "A char is taken as the capacity, not as the text.", [code.replace(arguments[0], text)]
         )
 
@@ -127,7 +127,7 @@ def _may_release(code: Code, call: Node, lock: Node) -> bool:
     return is_passed or bool(_RELEASE.search(name)) or reaches(code, call, "unlock")
 
 
-def _locked_again(code: Code, node: Node) -> Iterator[Finding]:
+def _locked_again(code: Code, node: Node) -> Iterator[Violation]:
     lock, _, arguments = call_of(code, node)
     final = next((outer for outer in around(node) if outer.type == "finally_clause"), None)
     if not (lock and final and final.parent) or arguments or "unlock" in code.method.words:
@@ -145,7 +145,7 @@ def _locked_again(code: Code, node: Node) -> Iterator[Finding]:
         and not any(_may_release(code, call, lock) for call in code.calls)
     ):
         reason = "The `finally` takes the lock again, and nothing releases it."
-        yield Finding(node, reason, [code.replace(child(node, "name"), "unlock")])
+        yield Violation(node, reason, [code.replace(child(node, "name"), "unlock")])
 
 
 _CALL, _NEW = "method_invocation", "object_creation_expression"

@@ -10,7 +10,7 @@ from bugsieve.java.flow import JUMPS, around, contains, jump_target, writes, wri
 from bugsieve.java.parser import child, find
 from bugsieve.repair.rules.code import Code
 from bugsieve.repair.rules.effects import Effect, effect_of, may_change
-from bugsieve.repair.rules.rule import Finding, Rule, comparisons
+from bugsieve.repair.rules.rule import Rule, Violation, comparisons
 
 _STARTING_POINT = re.compile(r"start|from|first|min|next|MAX_VALUE", re.IGNORECASE)
 
@@ -49,7 +49,7 @@ def _may_end_otherwise(code: Code, loop: Node, condition: Node) -> bool:
     )
 
 
-def _wrong_counter(code: Code, loop: Node) -> Iterator[Finding]:
+def _wrong_counter(code: Code, loop: Node) -> Iterator[Violation]:
     outer = {
         code.text(child(found.declarator, "name"))
         for node in around(loop)
@@ -64,11 +64,11 @@ def _wrong_counter(code: Code, loop: Node) -> Iterator[Finding]:
     }
     tested = next(iter(variables), "")
     if tested == name and stepped in outer:
-        finding = Finding(
+        finding = Violation(
             step, f"The loop tests `{name}` but steps `{stepped}`.", [code.replace(written(step), name)]
         )
     elif stepped == name and name not in code.words(condition) and tested in outer:
-        finding = Finding(
+        finding = Violation(
             condition,
             f"The loop steps `{name}` but tests `{tested}`.",
             [code.replace(variables[tested], name)],
@@ -81,7 +81,7 @@ def _wrong_counter(code: Code, loop: Node) -> Iterator[Finding]:
         yield finding
 
 
-def _wrong_direction(code: Code, loop: Node) -> Iterator[Finding]:
+def _wrong_direction(code: Code, loop: Node) -> Iterator[Violation]:
     if not (header := _header(loop)):
         return
     declarator, condition, step = header
@@ -98,7 +98,7 @@ def _wrong_direction(code: Code, loop: Node) -> Iterator[Finding]:
         is_counter = code.same(left, counter) and code.type_of(counter) in ("int", "long")
         if (upwards or downwards) and is_counter and not _may_end_otherwise(code, loop, condition):
             reason = f"`{code.text(step)}` moves away from the loop's end."
-            yield Finding(step, reason, [code.replace(sign, "--" if upwards else "++")])
+            yield Violation(step, reason, [code.replace(sign, "--" if upwards else "++")])
 
 
 RULES = [

@@ -13,7 +13,7 @@ from bugsieve.java.scope import Declared, modifiers_of
 from bugsieve.repair.rules.code import Code, call_of
 from bugsieve.repair.rules.effects import is_local, is_pure
 from bugsieve.repair.rules.intent import IntentReader
-from bugsieve.repair.rules.rule import Finding, Rule
+from bugsieve.repair.rules.rule import Rule, Violation
 from bugsieve.repair.suppression import annotations
 
 _ACCESSOR = re.compile(r"(get|is|set)([A-Z]\w*)")
@@ -32,7 +32,7 @@ def _property_name(accessor: str) -> str:
     return named[2][0].lower() + named[2][1:] if named else accessor
 
 
-def _endless_recursion(code: Code, node: Node) -> Iterator[Finding]:
+def _endless_recursion(code: Code, node: Node) -> Iterator[Violation]:
     method = code.method
     if code.only_statement is None or (statement := code.only_statement) != node.parent:
         return
@@ -49,12 +49,12 @@ def _endless_recursion(code: Code, node: Node) -> Iterator[Finding]:
         and "".join(code.written_type(field).split()) == result
         and ("static" in field.modifiers or "static" not in modifiers_of(method.node))
     )
-    yield Finding(
+    yield Violation(
         node, f"`{name}` only calls itself.", [code.replace(node, field.name)] if field and is_result else []
     )
 
 
-def _wrong_parameter(code: Code, node: Node) -> Iterator[Finding]:
+def _wrong_parameter(code: Code, node: Node) -> Iterator[Violation]:
     """`this.width = width; this.height = width;`, where nothing uses `height`."""
     left, right = child(node, "left"), child(node, "right")
     if left.type != "field_access" or right.type != "identifier" or operator(node) != "=":
@@ -66,7 +66,7 @@ def _wrong_parameter(code: Code, node: Node) -> Iterator[Finding]:
         return
     if code.is_unused(meant) and not _is_deprecated(code) and not _disowns(code, name):
         reason = f"`{name}` is set from `{given.name}`, and the parameter `{name}` is never used."
-        yield Finding(node, reason, [code.replace(right, name)])
+        yield Violation(node, reason, [code.replace(right, name)])
 
 
 def _disowns(code: Code, parameter: str) -> bool:
@@ -91,7 +91,7 @@ def _are_interchangeable(names: list[str]) -> bool:
     return any(piece.lower() in _ROLES for name in names for piece in PIECE.findall(name))
 
 
-def _swapped_arguments(code: Code, node: Node) -> Iterator[Finding]:
+def _swapped_arguments(code: Code, node: Node) -> Iterator[Violation]:
     if node.child_by_field_name("object") or child(node, "arguments").named_child_count < 2:
         return
     _, name, arguments = call_of(code, node)
@@ -120,7 +120,7 @@ def _swapped_arguments(code: Code, node: Node) -> Iterator[Finding]:
     is_reassigned = any(code.is_assigned(arguments[n], code.method.start, node.start_byte) for n in crossed)
     if len(kinds) == 1 and not (is_labelled or is_chosen or is_reassigned or name.startswith("compar")):
         reason = f"`{name}` takes `{wanted[first]}` before `{wanted[second]}`."
-        yield Finding(node, reason, [code.replace(arguments[n], wanted[n]) for n in crossed])
+        yield Violation(node, reason, [code.replace(arguments[n], wanted[n]) for n in crossed])
 
 
 def _accessed_field(method: Node) -> Node | None:
@@ -151,7 +151,7 @@ def _accessors_of(code: Code, field: Declared, is_setter: bool) -> list[str]:
     return names
 
 
-def _wrong_field(code: Code, statement: Node) -> Iterator[Finding]:
+def _wrong_field(code: Code, statement: Node) -> Iterator[Violation]:
     """A getter or a setter that was copied from another, and still has the other's field."""
     method = code.method
     named = _ACCESSOR.fullmatch(method.name) if statement == code.only_statement else None
@@ -174,7 +174,7 @@ def _wrong_field(code: Code, statement: Node) -> Iterator[Finding]:
         owner = code.class_name if "static" in meant.modifiers else "this"
         words = (owner, ".", name) if is_setter or node.type == "field_access" else (name,)
         reason = f"`{method.name}` {'sets' if is_setter else 'returns'} `{used.name}`, just as `{twin}` does."
-        yield Finding(node, reason, [code.replace(node, *words)])
+        yield Violation(node, reason, [code.replace(node, *words)])
 
 
 def _is_copied_value(code: Code, value: Node) -> bool:
@@ -183,7 +183,7 @@ def _is_copied_value(code: Code, value: Node) -> bool:
     return owner.type == "identifier" and is_local(code, owner)
 
 
-def _set_twice(code: Code, statement: Node) -> Iterator[Finding]:
+def _set_twice(code: Code, statement: Node) -> Iterator[Violation]:
     """`this.width = width; this.width = height;`"""
     earlier = statement.prev_named_sibling
     if earlier is None or earlier.type != statement.type or operator(parts(statement)[0]) != "=":
@@ -207,7 +207,7 @@ def _set_twice(code: Code, statement: Node) -> Iterator[Finding]:
         if not any(code.resolve(written(node)) == meant for node in code.writes):
             is_settable = not meant.modifiers & {"final", "static"}
             hunks = [code.replace(child(one, "left"), "this", ".", name)] if is_settable else []
-            yield Finding(one, f"`{field.name}` is set twice, and `{name}` not at all.", hunks)
+            yield Violation(one, f"`{field.name}` is set twice, and `{name}` not at all.", hunks)
 
 
 RULES = [

@@ -13,7 +13,7 @@ from bugsieve.repair.rules.code import Code, call_of
 from bugsieve.repair.rules.exceptions import is_throwable
 from bugsieve.repair.rules.loggers import Placeholders, placeholders_of
 from bugsieve.repair.rules.numeric import target_type
-from bugsieve.repair.rules.rule import Finding, Rule, null_tested, replace_operator
+from bugsieve.repair.rules.rule import Rule, Violation, null_tested, replace_operator
 
 _PRINTF_PLACE = re.compile(r"%[sd]\b")
 _SPECIFIER = re.compile(r"%(\d+\$)?([-#+ 0,(<]*)\d*(?:\.\d+)?(?:[tT]?[a-zA-Z]|%)")
@@ -73,7 +73,7 @@ def _is_plain_value(code: Code, node: Node) -> bool:
     return code.text(node).endswith(_PLAIN_RESULTS)
 
 
-def _appended_value(code: Code, node: Node, message: Node) -> Iterator[Finding]:
+def _appended_value(code: Code, node: Node, message: Node) -> Iterator[Violation]:
     """`log.info("got {}" + name)`"""
     literals, value = _literals(child(message, "left")), child(message, "right")
     text = _content(code, literals)
@@ -82,10 +82,12 @@ def _appended_value(code: Code, node: Node, message: Node) -> Iterator[Finding]:
         kind = code.type_of(value)
         is_special = _is_array(code, value) or (kind and is_throwable(code, kind)) or kind == "null"
         hunks = [] if is_special else [replace_operator(code, message, ",")]
-        yield Finding(node, "The value is appended, so the `{}` stays unfilled.", hunks)
+        yield Violation(node, "The value is appended, so the `{}` stays unfilled.", hunks)
 
 
-def _miscounted_braces(code: Code, node: Node, literals: list[Node], given: list[Node]) -> Iterator[Finding]:
+def _miscounted_braces(
+    code: Code, node: Node, literals: list[Node], given: list[Node]
+) -> Iterator[Violation]:
     text = _content(code, literals)
     places = text.count("{}")
     if re.search(r"\{\d|\\\{", text) or (places == len(given)):
@@ -97,22 +99,22 @@ def _miscounted_braces(code: Code, node: Node, literals: list[Node], given: list
         hunks = [
             code.replace(one, _PRINTF_PLACE.sub("{}", old)) for one, old in texts if _PRINTF_PLACE.search(old)
         ]
-        yield Finding(node, "This logger fills `{}`, not `%s`, so a value is lost.", hunks)
+        yield Violation(node, "This logger fills `{}`, not `%s`, so a value is lost.", hunks)
     elif values > places and "%" not in text:
         reason = f"The message has no `{{}}` for `{code.text(given[places])}`, which is never logged."
         has_misspelt_place = text.count("{") > places
-        yield Finding(
+        yield Violation(
             node, reason, [] if has_misspelt_place else _add_places(code, literals, "{}", values - places)
         )
     elif places == len(given) + 1 and (len(given) > 1 or values == 1):
-        yield Finding(
+        yield Violation(
             node,
             f"The message has {places} `{{}}`, and one value fewer.",
             _remove_place(code, literals, "{}"),
         )
 
 
-def _log_arguments(code: Code, node: Node) -> Iterator[Finding]:
+def _log_arguments(code: Code, node: Node) -> Iterator[Violation]:
     _, _, arguments = call_of(code, node)
     if not arguments:
         return
@@ -135,7 +137,7 @@ def _is_jdk_formatter(code: Code, receiver: Node | None) -> bool:
     return code.is_class(receiver, "String")
 
 
-def _format_arguments(code: Code, node: Node) -> Iterator[Finding]:
+def _format_arguments(code: Code, node: Node) -> Iterator[Violation]:
     receiver, _, arguments = call_of(code, node)
     if not arguments or not (literals := _literals(arguments[0])) or not _is_jdk_formatter(code, receiver):
         return
@@ -149,10 +151,10 @@ def _format_arguments(code: Code, node: Node) -> Iterator[Finding]:
         return
     if len(given) > len(found):
         reason = f"The format has no place for `{code.text(given[len(found)])}`, which is lost."
-        yield Finding(node, reason, _add_places(code, literals, "%s", len(given) - len(found)))
+        yield Violation(node, reason, _add_places(code, literals, "%s", len(given) - len(found)))
     elif len(given) == len(found) - 1 and (len(given) != 1 or code.type_of(given[0])):
         reason = "The format has one place more than there are values, so it throws."
-        yield Finding(
+        yield Violation(
             node, reason, [] if " " in found[-1][0] else _remove_place(code, literals, found[-1][0])
         )
     elif len(given) == len(found) and len(literals) == 1:
@@ -160,11 +162,11 @@ def _format_arguments(code: Code, node: Node) -> Iterator[Finding]:
             if one[0] == "%d" and code.type_of(value) in ("String", "double", "float", "boolean"):
                 fixed = f'"{text[: one.start()]}%s{text[one.end() :]}"'
                 reason = f"`%d` throws on `{code.text(value)}`, which is no integer."
-                yield Finding(node, reason, [code.replace(message, fixed)])
+                yield Violation(node, reason, [code.replace(message, fixed)])
                 return
 
 
-def _array_in_text(code: Code, node: Node) -> Iterator[Finding]:
+def _array_in_text(code: Code, node: Node) -> Iterator[Violation]:
     if not is_whole_chain(node, "+"):
         return
     if operator(next(one for one in ancestors(node) if one.type != "parenthesized_expression")) == "+":
@@ -177,7 +179,7 @@ def _array_in_text(code: Code, node: Node) -> Iterator[Finding]:
     if arrays:
         call = (*code.library("Arrays"), ".", "toString", "(")
         hunks = [code.replace(one, *call, *code.words(one), ")") for one in arrays]
-        yield Finding(
+        yield Violation(
             arrays[0], f"`{code.text(arrays[0])}` is an array, whose text is only its address.", hunks
         )
 
@@ -191,7 +193,7 @@ def _takes_text(code: Code, ternary: Node) -> bool:
     return is_printed or any(code.type_of(branch) == "String" for branch in parts(ternary)[1:])
 
 
-def _text_before_test(code: Code, node: Node) -> Iterator[Finding]:
+def _text_before_test(code: Code, node: Node) -> Iterator[Violation]:
     """`"size: " + list == null ? 0 : list.size()`"""
     test = child(node, "condition")
     if test.type != "binary_expression" or not null_tested(test, "==", "!="):
@@ -210,7 +212,7 @@ def _text_before_test(code: Code, node: Node) -> Iterator[Finding]:
     is_nullable = not tested.type.endswith("literal") and code.type_of(tested) not in PRIMITIVES
     compiles = is_nullable and _takes_text(code, node)
     reason = "`+` binds first, so the whole text is tested for null, and then lost."
-    yield Finding(test, reason, [code.before(tested, "("), code.after(last, ")")] if compiles else [])
+    yield Violation(test, reason, [code.before(tested, "("), code.after(last, ")")] if compiles else [])
 
 
 _CALL = ("method_invocation",)

@@ -24,8 +24,8 @@ from bugsieve.repair.rules.code import Code, call_of, holder_key
 from bugsieve.repair.rules.effects import is_local, is_pure, may_change
 from bugsieve.repair.rules.loggers import is_named_as_logger
 from bugsieve.repair.rules.rule import (
-    Finding,
     Rule,
+    Violation,
     comparisons,
     negated,
     null_tested,
@@ -100,7 +100,7 @@ def _rejects(code: Code, test: Node) -> bool:
     )
 
 
-def _useless_null_check(code: Code, check: Node) -> Iterator[Finding]:
+def _useless_null_check(code: Code, check: Node) -> Iterator[Violation]:
     value = null_tested(check, "==", "!=")
     if value is None:
         return
@@ -126,11 +126,11 @@ def _useless_null_check(code: Code, check: Node) -> Iterator[Finding]:
             for hunks in (
                 (flipped, rejoined) if _rejects(code, child(guard, "right")) == is_or else (rejoined, flipped)
             ):
-                yield Finding(guard, reason, hunks)
+                yield Violation(guard, reason, hunks)
         elif _is_meant_for_null(code, guard, use, value):
-            yield Finding(use, reason, [])
+            yield Violation(use, reason, [])
         else:
-            yield Finding(check, reason, flipped)
+            yield Violation(check, reason, flipped)
         return
 
 
@@ -149,7 +149,7 @@ def _is_meant_for_null(code: Code, guard: Node, use: Node, value: Node) -> bool:
     return guard.type == "if_statement" and bool(find(statement_of(use) or use, "string_literal"))
 
 
-def _eager_null_check(code: Code, node: Node) -> Iterator[Finding]:
+def _eager_null_check(code: Code, node: Node) -> Iterator[Violation]:
     joiner = operator(node)
     value = null_tested(child(node, "left"), "!=" if joiner == "&" else "==")
     use = _unconditional_dereference(code, child(node, "right"), value) if value else None
@@ -158,12 +158,12 @@ def _eager_null_check(code: Code, node: Node) -> Iterator[Finding]:
         outer = operator(node.parent) if node.parent and node.parent.type == "binary_expression" else ""
         if outer not in ("", "||", joiner * 2):  # the new operator binds less tightly
             hunks = [code.before(node, "("), *hunks, code.after(node, ")")]
-        yield Finding(
+        yield Violation(
             node, f"`{joiner}` runs `{code.text(use)}` even when `{code.text(value)}` is null.", hunks
         )
 
 
-def _late_null_check(code: Code, node: Node) -> Iterator[Finding]:
+def _late_null_check(code: Code, node: Node) -> Iterator[Violation]:
     """`s.isEmpty() || s == null`"""
     joiner, (before, check) = operator(node), parts(node)
     value = null_tested(check, "!=" if joiner == "&&" else "==")
@@ -178,7 +178,7 @@ def _late_null_check(code: Code, node: Node) -> Iterator[Finding]:
         places = chain[first:]
         rotated = [check, *places[:-1]]
         hunks = [code.replace(old, *code.source.words(new)) for old, new in zip(places, rotated, strict=True)]
-        yield Finding(node, f"`{code.text(value)}` is used before it is checked for null.", hunks)
+        yield Violation(node, f"`{code.text(value)}` is used before it is checked for null.", hunks)
 
 
 def _may_be_null(code: Code, words: tuple[str, ...], checked: Node) -> bool:
@@ -210,7 +210,7 @@ def _copied_for(checked: tuple[str, ...], old: tuple[str, ...], new: tuple[str, 
     return others.pop() if is_receiver != differs_elsewhere else ()
 
 
-def _wrong_null_check(code: Code, node: Node) -> Iterator[Finding]:
+def _wrong_null_check(code: Code, node: Node) -> Iterator[Violation]:
     """An `if (a != null)` copied for `b`, with the `a` left in its condition."""
     earlier = node.prev_named_sibling
     if earlier is None or earlier.type != "if_statement":
@@ -225,7 +225,7 @@ def _wrong_null_check(code: Code, node: Node) -> Iterator[Finding]:
     has_else = any(one.child_by_field_name("alternative") for one in (earlier, node))
     if other and not has_else and _may_be_null(code, other, value):
         reason = f"It checks `{code.text(value)}` again, and then uses `{''.join(other)}`."
-        yield Finding(test, reason, [code.replace(value, *other)])
+        yield Violation(test, reason, [code.replace(value, *other)])
 
 
 def _only_logs(code: Code, block: Node) -> bool:
@@ -254,7 +254,7 @@ def _early_exit(code: Code, node: Node, value: Node) -> str:
     return "return" if code.owns(node) and code.result_type == "void" else ""
 
 
-def _null_goes_on(code: Code, node: Node) -> Iterator[Finding]:
+def _null_goes_on(code: Code, node: Node) -> Iterator[Violation]:
     """`if (file == null) { log.warn("none"); } file.delete();`"""
     value, body, after = (
         null_tested(child(node, "condition"), "=="),
@@ -279,7 +279,7 @@ def _null_goes_on(code: Code, node: Node) -> Iterator[Finding]:
     ):
         keyword = _early_exit(code, node, value)
         hunks = [code.after(parts(body)[0], keyword, ";")] if keyword else []
-        yield Finding(
+        yield Violation(
             use, f"After the message that `{code.text(value)}` is null, `{code.text(use)}` still runs.", hunks
         )
 

@@ -17,7 +17,7 @@ _BASES = {"decimal_integer_literal": 10, "hex_integer_literal": 16, "binary_inte
 _MAX_DIGITS = 70
 
 
-class Finding(NamedTuple):
+class Violation(NamedTuple):
     node: Node
     """The code that is wrong."""
     reason: str
@@ -29,7 +29,7 @@ class Rule(NamedTuple):
     name: str
     kinds: tuple[str, ...]
     """The kinds of node that it checks."""
-    check: Callable[[Code, Node], Iterator[Finding]]
+    check: Callable[[Code, Node], Iterator[Violation]]
     """Several findings for one node are alternatives, the likeliest first."""
     keys: str = ""
     """If set, it checks only calls with one of these names, and binary expressions with these operators."""

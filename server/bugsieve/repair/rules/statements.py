@@ -13,7 +13,7 @@ from bugsieve.repair.rules.code import Code, call_of
 from bugsieve.repair.rules.effects import Effect, effect_of, is_pure, is_volatile, may_change
 from bugsieve.repair.rules.exceptions import can_throw, catch_clauses, enclosing_tries, is_throwable
 from bugsieve.repair.rules.intent import IntentReader, is_test
-from bugsieve.repair.rules.rule import Finding, Rule
+from bugsieve.repair.rules.rule import Rule, Violation
 
 _TIME = [
     verb + unit
@@ -43,7 +43,7 @@ def _has_effects(code: Code, name: str) -> bool:
     return False
 
 
-def _unthrown_exception(code: Code, node: Node) -> Iterator[Finding]:
+def _unthrown_exception(code: Code, node: Node) -> Iterator[Violation]:
     statement = node.parent
     if statement is None or statement.type != "expression_statement" or (holder := statement.parent) is None:
         return
@@ -60,7 +60,7 @@ def _unthrown_exception(code: Code, node: Node) -> Iterator[Finding]:
     is_guarded = any(outer.type in ("if_statement", "catch_clause", "switch_block") for outer in around(node))
     if is_guarded or not may_probe:
         hunks = [code.before(node, "throw")] if can_throw(code, node, name) else []
-        yield Finding(node, f"The `{name}` is created but never thrown.", hunks)
+        yield Violation(node, f"The `{name}` is created but never thrown.", hunks)
 
 
 def _rejects_values(name: str, arguments: list[Node]) -> bool:
@@ -80,7 +80,7 @@ def _is_called_to_check(code: Code, node: Node, variable: Declared) -> bool:
     return bool(is_documented or _CHECKING_METHOD.search(code.method.name) or not is_read_later)
 
 
-def _ignored_result(code: Code, node: Node) -> Iterator[Finding]:
+def _ignored_result(code: Code, node: Node) -> Iterator[Violation]:
     receiver, name, arguments = call_of(code, node)
     statement = node.parent
     if receiver is None or statement is None or statement.type != "expression_statement":
@@ -98,7 +98,7 @@ def _ignored_result(code: Code, node: Node) -> Iterator[Finding]:
             code.can_assign(declared) and declared.node.type != "enhanced_for_statement" and not is_exact
         )
         reason = f"A {kind} never changes: `{name}` returns a new one, which is thrown away."
-        yield Finding(node, reason, [code.before(node, *code.words(receiver), "=")] if is_safe else [])
+        yield Violation(node, reason, [code.before(node, *code.words(receiver), "=")] if is_safe else [])
 
 
 def _works_in_header(code: Code, loop: Node, block: Node) -> bool:
@@ -122,7 +122,7 @@ def _works_in_header(code: Code, loop: Node, block: Node) -> bool:
     )
 
 
-def _stray_semicolon(code: Code, node: Node) -> Iterator[Finding]:
+def _stray_semicolon(code: Code, node: Node) -> Iterator[Violation]:
     semicolon, following = node.children[-1], node.next_named_sibling
     if (
         semicolon.type != ";"
@@ -148,7 +148,7 @@ def _stray_semicolon(code: Code, node: Node) -> Iterator[Finding]:
         is_body = following.type == "block" and not _works_in_header(code, node, following)
     if is_body:
         reason = f"The `;` ends the `{node.children[0].type}`, so the code after it is not its body."
-        yield Finding(semicolon, reason, [code.replace(semicolon)])
+        yield Violation(semicolon, reason, [code.replace(semicolon)])
 
 
 RULES = [

@@ -1,7 +1,7 @@
 """Decides which of the patches that pass the tests has earned `accepted`.
 
-Patches that behave alike are one hypothesis. One is accepted if it outweighs all its rivals together, and if the
-tests are strict enough that passing them is unlikely to be luck.
+Patches that behave alike are one hypothesis. One is accepted if it outweighs all its rivals together, and if
+the tests are strict enough that passing them is unlikely to be luck.
 """
 
 from collections import defaultdict
@@ -15,7 +15,7 @@ _LEAST_SHARE = 0.6
 _MOST_LUCK, _FEW_RIVALS = 0.05, 2
 """The largest share of the tested candidates that may pass with another behaviour, unless they are so few."""
 _NEEDLESS_CHANGE = 0.15
-"""What a patch's likelihood is multiplied by if a rival mends the tests while changing less of the behaviour."""
+"""Multiplies a patch's likelihood if a rival mends the tests while it changes less of the behaviour."""
 
 
 class Passer(NamedTuple):

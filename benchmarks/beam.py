@@ -1,4 +1,4 @@
-"""The time of a beam of five on one thread: each export against its network in eager PyTorch."""
+"""Times a beam search of width five on one thread, in ONNX and in eager PyTorch."""
 
 import json
 from functools import partial
@@ -10,7 +10,7 @@ import torch
 
 from bugsieve.inference.runtime import WEIGHTS
 from bugsieve.java.windows import encode_window
-from bugsieve.repair.learners.neural.beam import search
+from bugsieve.repair.learners.neural.beam import beam_search
 from bugsieve.repair.learners.neural.learner import BEAM, SHIPPED, ExportedNetwork
 from bugsieve.repair.learners.neural.outputs import OUTPUTS
 from models.mining.fixes import read_fixes
@@ -36,7 +36,7 @@ def main(data: Path, methods: int) -> None:
         ):
             started = process_time()
             for window in windows:
-                search(read(window), OUTPUTS[network.settings.output](window), BEAM)
+                beam_search(read(window), OUTPUTS[network.settings.output](window), BEAM)
             times[f"{label} ms"] = round(1000 * (process_time() - started) / len(windows), 1)
         click.echo(
             json.dumps({"learner": name, **times, "ratio": round(times["eager ms"] / times["onnx ms"], 1)})

@@ -15,24 +15,29 @@ class Bug(NamedTuple):
     method: Method | None
     """None if the fix is not one change to one method that can be parsed. It counts as missed."""
     right: tuple[str, ...]
+    """The tokens of the fixed method."""
     path: Path | None = None
     line: int | None = None
-    """The first that the fix changes."""
+    """The first line that the fix changes."""
 
 
 def defects4j(path: Path) -> Iterator[Bug]:
-    """Each method stands bare inside an empty class."""
+    """Yields each bug, with its method wrapped in an otherwise empty class."""
     with lzma.open(path, "rt") as lines:
         for row in map(json.loads, lines):
             buggy, fixed = (
                 Source(f"class Bug {{\n{row[side]}\n}}\n".encode()).methods for side in ("buggy", "fixed")
             )
-            is_whole = bool(buggy and fixed and not buggy[0].broken)
-            same = shared_start(
+            is_parsed = bool(buggy and fixed and not buggy[0].broken)
+            equal_lines = shared_start(
                 *([line.strip() for line in row[side].split("\n")] for side in ("buggy", "fixed"))
             )
             yield Bug(
-                row["id"], buggy[0] if is_whole else None, fixed[0].words if fixed else (), None, same + 2
+                row["id"],
+                buggy[0] if is_parsed else None,
+                fixed[0].words if fixed else (),
+                None,
+                equal_lines + 2,
             )
 
 

@@ -14,7 +14,9 @@ class Client:
         command = [sys.executable, "-m", "bugsieve", "serve"]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._ids = count(1)
-        self.ask("initialize", {"capabilities": {}, "rootUri": folder.resolve().as_uri(), "processId": None})
+        self.request(
+            "initialize", {"capabilities": {}, "rootUri": folder.resolve().as_uri(), "processId": None}
+        )
         self.send("initialized", {})
 
     def send(self, method: str, params: object, **more: object) -> None:
@@ -30,13 +32,13 @@ class Client:
         return message
 
     def exchange(self, method: str, params: object) -> Iterator[dict[str, Any]]:
-        """Every message up to the answer, which comes last."""
+        """Sends a request, and yields every message up to and including its response."""
         self.send(method, params, id=(number := next(self._ids)))
         while (message := self.receive()).get("id") != number or "method" in message:
             yield message
         yield message
 
-    def ask(self, method: str, params: object) -> Any:
+    def request(self, method: str, params: object) -> Any:
         return list(self.exchange(method, params))[-1]["result"]
 
     def wait_for_findings(self) -> None:

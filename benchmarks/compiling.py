@@ -20,7 +20,7 @@ from bugsieve.workspace.state import Workspace
 @click.argument("classpath")
 @click.option("--methods", default=60)
 def main(sources: Path, classpath: str, methods: int) -> None:
-    dice, jvm, counts = Random(0), Jvm("-Xss16m"), Counter[str]()
+    random, jvm, counts = Random(0), Jvm("-Xss16m"), Counter[str]()
     paths = sorted(sources.resolve().rglob("*.java"))
 
     def errors(path: Path, data: bytes) -> list[str]:
@@ -30,12 +30,12 @@ def main(sources: Path, classpath: str, methods: int) -> None:
         ]
 
     while counts["methods"] < methods:
-        source = Source((path := dice.choice(paths)).read_bytes())
-        if not (listed := [m for m in source.methods if not m.broken and len(m.words) > 20]) or errors(
+        source = Source((path := random.choice(paths)).read_bytes())
+        if not (long_methods := [m for m in source.methods if not m.broken and len(m.words) > 20]) or errors(
             path, source.data
         ):
             continue
-        method = dice.choice(listed)
+        method = random.choice(long_methods)
         counts["methods"] += 1
         for label, compiles in (("with a JDK", True), ("without", False)):
             for fix in build_cascade(path, Workspace({"compile": compiles})).run(Context(method), 5).fixes:

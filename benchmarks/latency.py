@@ -14,7 +14,7 @@ from benchmarks.client import Client
 from bugsieve.java.source import Method, Source
 from bugsieve.workspace.decoding import to_text
 
-_WARMING = 2
+_WARMUP_METHODS = 2
 
 
 def _methods(sources: Path) -> Iterator[tuple[Path, Method]]:
@@ -25,22 +25,27 @@ def _methods(sources: Path) -> Iterator[tuple[Path, Method]]:
 
 
 def suggestion_times(client: Client, sources: Path, count: int) -> dict[str, int]:
-    """The median milliseconds until the first suggestions, and until the end of each stage."""
-    chosen, times = list(islice(_methods(sources), count and count + _WARMING)), defaultdict(list)
+    """Returns the median milliseconds until the first suggestions, and until the end of each stage."""
+    chosen, times = (
+        list(islice(_methods(sources), count + _WARMUP_METHODS if count else 0)),
+        defaultdict(list),
+    )
     for number, (path, method) in enumerate(chosen):
-        uri, place = (
+        uri, position = (
             client.open(path, to_text(method.source.data)),
             {"line": method.line - 1, "character": 200},
         )
         started, reached = perf_counter(), dict[str, float]()
         for message in client.exchange(
-            "bugsieve/suggest", {"uri": uri, "position": place, "partialResultToken": "p"}
+            "bugsieve/suggest", {"uri": uri, "position": position, "partialResultToken": "p"}
         ):
             if answer := message.get("params", {}).get("value"):
-                for name in [answer["trace"][-1]["learner"], *["first suggestions"] * bool(answer["fixes"])]:
-                    reached.setdefault(name, perf_counter() - started)
-        for name, seconds in reached.items() if number >= _WARMING else ():
-            times[name].append(seconds)
+                reached.setdefault(answer["trace"][-1]["learner"], perf_counter() - started)
+                if answer["fixes"]:
+                    reached.setdefault("first suggestions", perf_counter() - started)
+        if number >= _WARMUP_METHODS:
+            for name, seconds in reached.items():
+                times[name].append(seconds)
     for path, method in chosen[:3]:
         started = perf_counter()
         command = [sys.executable, "-m", "bugsieve", "fix", str(path), "--line", str(method.line)]

@@ -9,7 +9,7 @@ from statistics import fmean
 
 import click
 
-from benchmarks.judging import Result, judged
+from benchmarks.report_evaluation import ReportResult, evaluate_reports
 from bugsieve.inference.runtime import MANIFEST, WEIGHTS
 from bugsieve.localize.index.snapshot import Snapshot
 from bugsieve.localize.metrics import FixRanks, bm25_order, fix_ranks, summarize
@@ -21,8 +21,8 @@ from models.localize.reports import (
     GENLOC,
     GITHUB,
     SEMIRFL,
-    Labelled,
-    changed_lines,
+    LabelledReport,
+    changed_method_lines,
     fold_of,
     genloc_ids,
     newest_fifth,
@@ -33,19 +33,22 @@ SUITES = ("newest-100", "genloc", "semirfl", "github", "ablation")
 _METHODS_SET = "tomcat"
 
 
-class Bench:
+class LocalizationBenchmark:
     def __init__(self, data: Path, clones: Path, folds: Path, out: Path) -> None:
         self.data, self._clones, self._folds, self._out = data, clones, folds, out
         self._ranker = cache(DefaultRanker)
 
-    def default(self, name: str, report: Labelled) -> dict[str, Ranker]:
-        """The model that never saw the report's project."""
+    def default(self, name: str, report: LabelledReport) -> dict[str, Ranker]:
+        """Returns the default ranker of the fold that holds out the report's project."""
         return {"default": self._ranker(self._folds / fold_of(report.repo if name == GITHUB else name))}
 
     def results(
-        self, name: str, reports: list[Labelled], rankers: Callable[[str, Labelled], dict[str, Ranker]]
-    ) -> list[Result]:
-        """Of the reports whose repository is among the clones."""
+        self,
+        name: str,
+        reports: list[LabelledReport],
+        rankers: Callable[[str, LabelledReport], dict[str, Ranker]],
+    ) -> list[ReportResult]:
+        """Returns the result of each report whose repository is among the clones."""
         is_default = rankers == self.default
         manifests = (
             sorted(self._folds.glob(f"*/{MANIFEST}")) if is_default else [WEIGHTS / "semirfl" / MANIFEST]
@@ -54,8 +57,8 @@ class Bench:
             self._out / f"{name}-{sha256(b''.join(m.read_bytes() for m in manifests)).hexdigest()[:10]}.jsonl"
         )
 
-        def judge(report: Labelled, snapshot: Snapshot) -> Result:
-            paths, result = snapshot.files.paths, Result(report.id, {})
+        def evaluate(report: LabelledReport, snapshot: Snapshot) -> ReportResult:
+            paths, result = snapshot.files.paths, ReportResult(report.id, {})
             for label, ranker in rankers(name, report).items():
                 ranking = Ranking(snapshot, parse_report(report.text), ranker)
                 result.ranked_fixes[label] = fix_ranks(ranking.order(len(paths)), paths, report.fixed_files)
@@ -64,10 +67,10 @@ class Bench:
                 result.method_hit = self._method_hit(ranking, report)
             return result
 
-        return judged(reports, self._clones, path, judge)
+        return evaluate_reports(reports, self._clones, path, evaluate)
 
-    def _method_hit(self, ranking: Ranking, report: Labelled) -> bool:
-        changed, files = changed_lines(report, self._clones), ranking.suspects(10, 0).files
+    def _method_hit(self, ranking: Ranking, report: LabelledReport) -> bool:
+        changed, files = changed_method_lines(report, self._clones), ranking.suspects(10, 0).files
         methods = sorted(
             ((m.score, m.line in changed.get(f.path, ())) for f in files for m in f.methods),
             key=lambda m: -m[0],
@@ -75,8 +78,8 @@ class Bench:
         return any(hit for _, hit in methods[:10])
 
 
-def _row(results: list[Result], missing: int = 0) -> dict[str, dict[str, float]]:
-    """`missing` reports count as misses."""
+def _metrics(results: list[ReportResult], missing: int = 0) -> dict[str, dict[str, float]]:
+    """Returns each ranker's metrics. `missing` more reports count as misses."""
     rankers = results[0].ranked_fixes if results else ()
     return {
         r: summarize([result.ranked_fixes[r] for result in results] + [FixRanks([], 1)] * missing)
@@ -84,20 +87,22 @@ def _row(results: list[Result], missing: int = 0) -> dict[str, dict[str, float]]
     }
 
 
-def _suite(bench: Bench, suite: str) -> Iterator[tuple[str, int, dict[str, dict[str, float]]]]:
+def _suite(
+    benchmark: LocalizationBenchmark, suite: str
+) -> Iterator[tuple[str, int, dict[str, dict[str, float]]]]:
     if suite == "newest-100":
-        results = bench.results(
-            "tomcat-fulltext", read_reports(bench.data, "tomcat-fulltext")[-100:], bench.default
+        results = benchmark.results(
+            "tomcat-fulltext", read_reports(benchmark.data, "tomcat-fulltext")[-100:], benchmark.default
         )
-        yield "tomcat-fulltext", len(results), _row(results)
+        yield "tomcat-fulltext", len(results), _metrics(results)
     elif suite == "genloc":
         rows = []
         for name in GENLOC:
-            ids = set(genloc_ids(bench.data, name))
-            if results := bench.results(
-                name, [r for r in read_reports(bench.data, name) if r.id in ids], bench.default
+            ids = set(genloc_ids(benchmark.data, name))
+            if results := benchmark.results(
+                name, [r for r in read_reports(benchmark.data, name) if r.id in ids], benchmark.default
             ):
-                rows.append(_row(results, len(ids) - len(results)))
+                rows.append(_metrics(results, len(ids) - len(results)))
                 yield name, len(ids), rows[-1]
         yield (
             "mean",
@@ -105,28 +110,28 @@ def _suite(bench: Bench, suite: str) -> Iterator[tuple[str, int, dict[str, dict[
             {r: {k: fmean(row[r][k] for row in rows) for k in figures} for r, figures in rows[0].items()},
         )
     elif suite == "github":
-        reports = read_reports(bench.data, GITHUB)
+        reports = read_reports(benchmark.data, GITHUB)
         big = ("spring-projects/spring-ai", "JabRef/jabref")
         groups = {repo: [r for r in reports if r.repo == repo] for repo in big}
         for name, group in (
             groups | {"the rest": [r for r in reports if r.repo not in big], "all": reports}
         ).items():
-            yield name, len(results := bench.results(GITHUB, group, bench.default)), _row(results)
+            yield name, len(results := benchmark.results(GITHUB, group, benchmark.default)), _metrics(results)
     else:
         both: dict[str, Ranker] = (
             {"semirfl": SemirFL(), "without CNNs": SemirFL(cnns=False)} if suite == "ablation" else {}
         )
         for name in SEMIRFL:
-            results = bench.results(
+            results = benchmark.results(
                 name,
-                newest_fifth(read_reports(bench.data, name)),
-                (lambda *_: both) if both else bench.default,
+                newest_fifth(read_reports(benchmark.data, name)),
+                (lambda *_: both) if both else benchmark.default,
             )
             hits = [result.method_hit for result in results if result.method_hit is not None]
             yield (
                 name,
                 len(results),
-                _row(results) | ({"methods": {"accuracy@10": fmean(hits)}} if hits else {}),
+                _metrics(results) | ({"methods": {"accuracy@10": fmean(hits)}} if hits else {}),
             )
 
 
@@ -138,9 +143,9 @@ def _suite(bench: Bench, suite: str) -> Iterator[tuple[str, int, dict[str, dict[
 @click.option("--suite", "suites", type=click.Choice(SUITES), multiple=True, default=SUITES)
 def main(data: Path, clones: Path, folds: Path, out: Path, suites: tuple[str, ...]) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    bench = Bench(data, clones, folds, out)
+    benchmark = LocalizationBenchmark(data, clones, folds, out)
     for suite in suites:
-        for name, count, row in _suite(bench, suite):
+        for name, count, row in _suite(benchmark, suite):
             for ranker, figures in row.items():
                 rounded = {key: round(value, 3) for key, value in figures.items()}
                 click.echo(json.dumps({"suite": suite, "set": name, "n": count, "ranker": ranker} | rounded))

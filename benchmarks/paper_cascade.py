@@ -18,7 +18,7 @@ from bugsieve.repair.scheduler import CandidateQueue, schedule
 
 @dataclass
 class _StopsAtUnchanged(Learner):
-    """It keeps only the candidates that its learner prefers to leaving the method alone."""
+    """Keeps only the candidates that its learner ranks above leaving the method unchanged."""
 
     name: str
     learner: Learner
@@ -28,15 +28,17 @@ class _StopsAtUnchanged(Learner):
         return list(takewhile(lambda one: patch(words, one.hunks) != words, self.learner.propose(context)))
 
 
-def _certain(inputs: Floats) -> Floats:
+def _full_confidence(inputs: Floats) -> Floats:
     return np.ones(len(inputs), np.float32)
 
 
 def run_paper_cascade(
     learners: Sequence[Learner], method: Method, validate: bool = False, oracle: Compiler | None = None
 ) -> Outcome:
-    """`validate` adds the `invalid` filter, and an `oracle` makes the filter optimal."""
-    judge = ConfidenceFilter(CandidateQueue(Context(method), _certain, validate), 1, oracle)
-    for _ in schedule([_StopsAtUnchanged(learner.name, learner) for learner in learners], judge):
+    """Runs the learners in order. `validate` adds the `invalid` filter; an `oracle` makes it optimal."""
+    confidence_filter = ConfidenceFilter(
+        CandidateQueue(Context(method), _full_confidence, validate), 1, oracle
+    )
+    for _ in schedule([_StopsAtUnchanged(learner.name, learner) for learner in learners], confidence_filter):
         pass
-    return judge.outcome()
+    return confidence_filter.outcome()

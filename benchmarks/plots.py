@@ -1,4 +1,4 @@
-"""Our figures beside a paper's, as a picture."""
+"""Plots our results beside a paper's."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 
-def beside_published(
+def plot_against_published(
     panels: Mapping[str, Mapping[str, tuple[float, float | None]]], unit: str, out: Path
 ) -> None:
     """Each panel has the same rows: a bar for our figure, and a mark for any published one."""

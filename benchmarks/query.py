@@ -29,10 +29,10 @@ def _bm25s(clone: Path, reports: list[str]) -> list[float]:
 
 
 def _server(clone: Path, reports: list[str]) -> list[float]:
-    """Through bare JSON-RPC, so that no client library's time is counted."""
+    """Returns each query's seconds. It speaks JSON-RPC itself, so that no client library is timed."""
     with Popen([sys.executable, "-m", "bugsieve", "serve"], stdin=PIPE, stdout=PIPE) as server:
 
-        def ask(method: str, params: object) -> float:
+        def request(method: str, params: object) -> float:
             assert server.stdin and server.stdout
             started = perf_counter()
             body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode()
@@ -43,8 +43,8 @@ def _server(clone: Path, reports: list[str]) -> list[float]:
                 raise click.ClickException(error["message"])
             return perf_counter() - started
 
-        ask("initialize", {"capabilities": {}, "rootUri": clone.as_uri()})
-        times = [ask("bugsieve/localize", {"report": report}) for report in 2 * reports]
+        request("initialize", {"capabilities": {}, "rootUri": clone.as_uri()})
+        times = [request("bugsieve/localize", {"report": report}) for report in 2 * reports]
     return times[len(reports) :]  # the first round reads the suspects' methods
 
 

@@ -7,7 +7,7 @@ from statistics import fmean
 
 import click
 
-from benchmarks.theory import Record, best_order, predict
+from benchmarks.theory import LearnerOutcomes, best_order, predict
 from bugsieve.inference.runtime import WEIGHTS
 from bugsieve.java.diff import patch
 from bugsieve.repair.cascade import Cascade
@@ -23,7 +23,7 @@ Proposals = Sequence[dict[str, PrecomputedLearner]]
 
 
 def _cascade(listed: Sequence[Case], proposals: Proposals, names: Sequence[str]) -> dict[str, float]:
-    """With every filter on, as `bugsieve fix --top 5` runs."""
+    """Counts the cascade's correct fixes with every filter on, as `bugsieve fix --top 5` runs it."""
     confidence, rows = Confidence(), []
     for case, own in zip(listed, proposals, strict=True):
         fixes = Cascade([own[name] for name in names], confidence).run(Context(case.method), 5).fixes
@@ -39,15 +39,15 @@ def _cascade(listed: Sequence[Case], proposals: Proposals, names: Sequence[str])
     )
 
 
-def _record(listed: Sequence[Case], proposals: Proposals, name: str) -> Record:
-    """Of a learner's best answer alone, as the paper counts."""
+def _outcomes(listed: Sequence[Case], proposals: Proposals, name: str) -> LearnerOutcomes:
+    """Returns the outcomes of a learner's top prediction alone, as the paper counts them."""
     answers = [
         patch(case.method.words, own[name].candidates[0].hunks)
         for case, own in zip(listed, proposals, strict=True)
     ]
     correct = {n for n, case in enumerate(listed) if answers[n] == case.right}
     unchanged = {n for n, case in enumerate(listed) if answers[n] == case.method.words}
-    return Record(correct, unchanged, fmean(own[name].seconds for own in proposals))
+    return LearnerOutcomes(correct, unchanged, fmean(own[name].seconds for own in proposals))
 
 
 def _print(**figures: object) -> None:
@@ -55,7 +55,7 @@ def _print(**figures: object) -> None:
 
 
 def _report(group: str, listed: Sequence[Case], proposals: Proposals, names: Sequence[str]) -> None:
-    records = {name: _record(listed, proposals, name) for name in names}
+    records = {name: _outcomes(listed, proposals, name) for name in names}
     for name, (correct, unchanged, cost) in records.items():
         raw = {"unfiltered": len(correct), "unchanged": len(unchanged), "ms": round(1000 * cost, 1)}
         _print(methods=group, n=len(listed), learner=name, **_cascade(listed, proposals, [name]), **raw)

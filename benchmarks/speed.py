@@ -22,10 +22,11 @@ from bugsieve.workspace.decoding import to_text
 
 REPORT = "Session expires too early\n\nAfter a restart a persisted session is invalid before its timeout."
 _BUGSIEVE = (sys.executable, "-m", "bugsieve")
-_LONG_FILE, _IDLE_SECONDS = 10_000, 5
+_LONG_FILE_LINES, _IDLE_SECONDS = 10_000, 5
+_MEGABYTE = 2**20
 
 
-def _ms(work: Callable[[], object], times: int = 1) -> int:
+def _median_ms(work: Callable[[], object], times: int = 1) -> int:
     def once() -> float:
         started = time.perf_counter()
         work()
@@ -50,13 +51,13 @@ def _commands(root: Path, scratch: Path, check: bool) -> dict[str, int]:
         _run([*_BUGSIEVE, "localize", "-", "--repo", root])
 
     times = {
-        "git log": _ms(lambda: _run(["git", "-C", root, "log", "--no-renames", "--name-only"]), 3),
-        "localize, empty cache": _ms(lambda: localize(True), 3),
-        "localize again": _ms(lambda: localize(False), 5),
+        "git log": _median_ms(lambda: _run(["git", "-C", root, "log", "--no-renames", "--name-only"]), 3),
+        "localize, empty cache": _median_ms(lambda: localize(True), 3),
+        "localize again": _median_ms(lambda: localize(False), 5),
     }
     if check:
-        times["check"] = _ms(lambda: _run([*_BUGSIEVE, "check", root]))
-        times["check --since HEAD"] = _ms(lambda: _run([*_BUGSIEVE, "check", root, "--since", "HEAD"]))
+        times["check"] = _median_ms(lambda: _run([*_BUGSIEVE, "check", root]))
+        times["check --since HEAD"] = _median_ms(lambda: _run([*_BUGSIEVE, "check", root, "--since", "HEAD"]))
     if check and shutil.which("pmd"):
         rules = (
             "-R",
@@ -66,15 +67,15 @@ def _commands(root: Path, scratch: Path, check: bool) -> dict[str, int]:
             "--threads",
             os.cpu_count(),
         )
-        times["PMD"] = _ms(lambda: _run(["pmd", "check", "-d", root, *rules], (0, 4, 5)))
+        times["PMD"] = _median_ms(lambda: _run(["pmd", "check", "-d", root, *rules], (0, 4, 5)))
     return times
 
 
 def _long_file(root: Path) -> str:
-    """The project's longest classes, nested in one."""
+    """Returns a file of about 10,000 lines: the project's longest classes, nested in one."""
     lines = ["class Long {"]
     for path in sorted(root.rglob("*.java"), key=lambda one: -one.stat().st_size) * 200:
-        if len(lines) < _LONG_FILE and not is_generated(path.read_bytes()):
+        if len(lines) < _LONG_FILE_LINES and not is_generated(path.read_bytes()):
             lines += [
                 line
                 for line in to_text(path.read_bytes()).split("\n")
@@ -96,34 +97,34 @@ def _typing(client: Client, root: Path) -> dict[str, int]:
             "textDocument/didChange",
             {"textDocument": {"uri": uri, "version": version}, "contentChanges": [change]},
         )
-        client.ask("textDocument/hover", other)
+        client.request("textDocument/hover", other)
 
     def type_and_pause() -> None:
         press_key()
         client.wait_for_findings()
 
     return {
-        "open 10,000 lines": _ms(lambda: client.open(root / "Long.java", text)),
-        "a key there": _ms(press_key, 21),
-        "findings after a key": _ms(type_and_pause, 5),
+        "open 10,000 lines": _median_ms(lambda: client.open(root / "Long.java", text)),
+        "a key there": _median_ms(press_key, 21),
+        "findings after a key": _median_ms(type_and_pause, 5),
     }
 
 
 def _server(root: Path, methods: int) -> dict[str, float]:
     client = Client(root)
     figures: dict[str, float] = {
-        "first localize": _ms(lambda: client.ask("bugsieve/localize", {"report": REPORT})),
-        "localize again": _ms(lambda: client.ask("bugsieve/localize", {"report": REPORT}), 11),
+        "first localize": _median_ms(lambda: client.request("bugsieve/localize", {"report": REPORT})),
+        "localize again": _median_ms(lambda: client.request("bugsieve/localize", {"report": REPORT}), 11),
         **_typing(client, root),
         **suggestion_times(client, root, methods),
     }
     process = psutil.Process(client.process.pid)
     time.sleep(2)
-    family = [process, *process.children(recursive=True)]
-    before = [sum(one.cpu_times()[:2]) for one in family]
+    processes = [process, *process.children(recursive=True)]
+    before = [sum(one.cpu_times()[:2]) for one in processes]
     time.sleep(_IDLE_SECONDS)
-    for label, one, earlier in zip(("server", "compiler"), family, before, strict=False):
-        figures[f"{label} MB"] = one.memory_info().rss >> 20
+    for label, one, earlier in zip(("server", "compiler"), processes, before, strict=False):
+        figures[f"{label} MB"] = one.memory_info().rss // _MEGABYTE
         figures[f"{label} CPU % when idle"] = round(
             100 * (sum(one.cpu_times()[:2]) - earlier) / _IDLE_SECONDS, 1
         )

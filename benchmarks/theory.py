@@ -5,13 +5,13 @@ from itertools import permutations
 from typing import NamedTuple
 
 
-class Record(NamedTuple):
-    """One learner's outcomes. Each bug that is in neither set was changed, wrongly."""
+class LearnerOutcomes(NamedTuple):
+    """The bugs that one learner fixes, and those that it leaves unchanged. It changes all others wrongly."""
 
     correct: Set[int]
     unchanged: Set[int]
     cost: float = 1.0
-    """Of one bug."""
+    """The cost of running the learner on one bug."""
 
 
 class Prediction(NamedTuple):
@@ -19,30 +19,34 @@ class Prediction(NamedTuple):
     cost: float
 
 
-def predict(order: Sequence[Record], bugs: int, optimal: bool = False) -> Prediction:
-    """The paper's filter passes on the unchanged (equations 5-10), the optimal one the wrong (12-14)."""
-    waiting, correct, cost = set(range(bugs)), 0, 0.0
+def predict(order: Sequence[LearnerOutcomes], bugs: int, optimal: bool = False) -> Prediction:
+    """Predicts a cascade's correct fixes and its cost.
+
+    The paper's filter passes on the unchanged methods (equations 5-10), and the optimal filter all that are
+    not fixed (12-14).
+    """
+    remaining, correct, cost = set(range(bugs)), 0, 0.0
     for learner in order:
-        cost += learner.cost * len(waiting)
-        correct += len(waiting & learner.correct)
-        waiting = waiting - learner.correct if optimal else waiting & learner.unchanged
+        cost += learner.cost * len(remaining)
+        correct += len(remaining & learner.correct)
+        remaining = remaining - learner.correct if optimal else remaining & learner.unchanged
     return Prediction(correct, cost)
 
 
-def advantage(first: Record, second: Record) -> int:
+def advantage(first: LearnerOutcomes, second: LearnerOutcomes) -> int:
     """Equation 11: how many more bugs this order fixes than the reverse."""
 
-    def spoiled(one: Record, other: Record) -> int:
+    def lost_fixes(one: LearnerOutcomes, other: LearnerOutcomes) -> int:
         return len(set(one.correct) - other.correct - other.unchanged)
 
-    return spoiled(first, second) - spoiled(second, first)
+    return lost_fixes(first, second) - lost_fixes(second, first)
 
 
-def best_order(records: Mapping[str, Record], bugs: int) -> tuple[str, ...]:
-    """The most correct under the paper's filter, and of those the cheapest."""
+def best_order(records: Mapping[str, LearnerOutcomes], bugs: int) -> tuple[str, ...]:
+    """Returns the order with the most correct fixes under the paper's filter, and of those the cheapest."""
 
-    def merit(names: tuple[str, ...]) -> tuple[int, float]:
+    def sort_key(names: tuple[str, ...]) -> tuple[int, float]:
         correct, cost = predict([records[name] for name in names], bugs)
         return correct, -cost
 
-    return max(permutations(records), key=merit)
+    return max(permutations(records), key=sort_key)

@@ -17,7 +17,7 @@ from torch import Tensor, nn
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
-class _Function(nn.Module):
+class _FunctionModule(nn.Module):
     def __init__(self, owner: nn.Module, function: Callable[..., Any]) -> None:
         super().__init__()
         self.owner, self.function = owner, function
@@ -31,15 +31,15 @@ def trace(
     function: Callable[..., Any],
     inputs: Mapping[str, Tensor],
     outputs: Sequence[str],
-    free: Mapping[str, Sequence[int]],
+    dynamic_axes: Mapping[str, Sequence[int]],
 ) -> bytes:
-    """A function of a module's weights. `free` names the axes whose size varies."""
+    """Returns the ONNX graph of a function that uses `owner`'s weights. `dynamic_axes` vary in size."""
     written = io.BytesIO()
-    axes = {name: {axis: f"{name}_{axis}" for axis in listed} for name, listed in free.items()}
+    axes = {name: {axis: f"{name}_{axis}" for axis in listed} for name, listed in dynamic_axes.items()}
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")  # of tracing in general; the parity checks judge the result
         torch.onnx.export(
-            _Function(owner, function).eval(),
+            _FunctionModule(owner, function).eval(),
             tuple(inputs.values()),
             written,  # type: ignore[arg-type]
             input_names=list(inputs),
@@ -52,7 +52,7 @@ def trace(
 
 
 def quantize(graph: bytes) -> bytes:
-    """With int8 matrices. Seven bits of range keep the sums of CPUs without VNNI from saturating."""
+    """Returns the graph with int8 matrices. Seven bits of range keep CPUs without VNNI from saturating."""
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
     logging.disable(logging.WARNING)
@@ -79,7 +79,7 @@ def quantize(graph: bytes) -> bytes:
 
 
 def from_sklearn(classifier: Any) -> bytes:
-    """Its input is `inputs`, and its second output holds each class's probability."""
+    """Returns a classifier's graph. Its input is `inputs`; its second output has each class's probability."""
     from skl2onnx import convert_sklearn
     from skl2onnx.common.data_types import FloatTensorType
 

@@ -23,14 +23,14 @@ from bugsieve.repair.learners.neural.outputs import OUTPUTS
 from export.graphs import quantize, trace
 from models.repair import checkpoints
 from models.repair.eager import read
-from models.repair.network import Network
+from models.repair.network import RepairNetwork
 
 SAMPLE = Path(__file__).parents[1] / "examples" / "library" / "src" / "main" / "java" / "library"
 FLOAT_TOLERANCE, INT8_TOLERANCE = 1e-4, 0.05
-"""For the share of the probability that goes elsewhere than in PyTorch, in the average step."""
+"""The largest total variation distance from PyTorch's probabilities, averaged over decoding steps."""
 
 
-def _windows(network: Network) -> list[Window]:
+def _windows(network: RepairNetwork) -> list[Window]:
     methods = [
         method for path in sorted(SAMPLE.glob("*.java")) for method in Source(path.read_bytes()).methods
     ]
@@ -42,11 +42,11 @@ def _windows(network: Network) -> list[Window]:
     ]
 
 
-def _graphs(network: Network, window: Window) -> dict[str, bytes]:
+def _graphs(network: RepairNetwork, window: Window) -> dict[str, bytes]:
     rows = torch.from_numpy(window.rows)[None]
-    free = {"ids": [1], "memory": [1], "keys": [2], "offers": [3], "steps": [0], "cache": [0, 2]}
+    dynamic_axes = {"ids": [1], "memory": [1], "keys": [2], "offers": [3], "steps": [0], "cache": [0, 2]}
     with torch.no_grad():
-        memory, keys, offers, _ = network.encode(rows)
+        memory, keys, pointer_keys, _ = network.encode(rows)
     heads, length, width = network.decoder.cache_shape
     steps, cache = torch.ones(2, 5, dtype=torch.long), torch.zeros(2, heads, length or 3, width)
     inputs = {
@@ -55,30 +55,35 @@ def _graphs(network: Network, window: Window) -> dict[str, bytes]:
         "ids": rows[..., 0],
         "memory": memory,
         "keys": keys,
-        "offers": offers,
+        "offers": pointer_keys,
     }
     read_window = lambda rows: network.encode(rows)[:3]  # noqa: E731
     return {
         ENCODER: trace(network, read_window, {"rows": rows}, ["memory", "keys", "offers"], {"rows": [1]}),
-        DECODER: trace(network, network.step, inputs, ["chances", "grown"], {n: free[n] for n in inputs}),
+        DECODER: trace(
+            network, network.step, inputs, ["chances", "grown"], {n: dynamic_axes[n] for n in inputs}
+        ),
     }
 
 
-def _chances(reader: Callable[[Window], Decoder], window: Window, output: str) -> Floats:
-    """Along one answer that replaces a token, as a beam of one."""
+def _step_probabilities(reader: Callable[[Window], Decoder], window: Window, output: str) -> Floats:
+    """Returns each step's probabilities, with teacher forcing along an edit that replaces one token."""
     language, decoder = OUTPUTS[output](window), reader(window)
     steps = language.steps(language.encode([Hunk(window.end - 3, window.end - 2, (";",))]))
     return np.vstack([decoder(step[None], np.zeros(1, np.int64)) for step in steps])
 
 
 def export(checkpoint: Path, out: Path, name: str | None = None, int8: bool = True) -> dict[str, float]:
-    """The figures in the manifest. Nothing is written unless both graphs agree with PyTorch."""
+    """Writes the export and returns its metrics. Nothing is written unless it agrees with PyTorch."""
     network, stored = checkpoints.load(checkpoint)
     settings: dict[str, Any] = asdict(network.settings) | {"cache_shape": network.decoder.cache_shape}
     windows, output = _windows(network), network.settings.output
-    expected = [_chances(lambda window: read(network, window), window, output) for window in windows]
+    expected = [
+        _step_probabilities(lambda window: read(network, window), window, output) for window in windows
+    ]
     figures = {"cpu_minutes": round(stored["seconds"] / 60, 1)}
-    figures |= {"validation_loss": round(stored["loss"], 3)} if stored["loss"] else {}
+    if stored["loss"]:
+        figures["validation_loss"] = round(stored["loss"], 3)
 
     def write(folder: Path, graphs: dict[str, bytes]) -> None:
         files = graphs | {WORDS: msgspec.json.encode(network.vocabulary.words)}
@@ -86,23 +91,23 @@ def export(checkpoint: Path, out: Path, name: str | None = None, int8: bool = Tr
             folder, name or network.settings.name, INPUT_FORMAT, files, stored["projects"], figures, settings
         )
 
-    def check(graphs: dict[str, bytes], kind: str, tolerance: float) -> None:
+    def check_parity(graphs: dict[str, bytes], kind: str, tolerance: float) -> None:
         with tempfile.TemporaryDirectory() as folder:
             write(Path(folder), graphs)
             exported = ExportedNetwork(Path(folder))
-        found = (_chances(exported.read, window, output) for window in windows)
-        moved = np.hstack(
+        found = (_step_probabilities(exported.read, window, output) for window in windows)
+        distances = np.hstack(
             [np.abs(ours - theirs).sum(1) / 2 for ours, theirs in zip(found, expected, strict=True)]
         )
-        figures[f"parity_{kind}"] = difference = round(float(moved.mean()), 6)
+        figures[f"parity_{kind}"] = difference = round(float(distances.mean()), 6)
         if not difference <= tolerance:
             raise click.ClickException(f"the {kind} graph differs from PyTorch by {difference}")
 
     graphs = _graphs(network, windows[0])
-    check(graphs, "float", FLOAT_TOLERANCE)
+    check_parity(graphs, "float", FLOAT_TOLERANCE)
     if int8:
         graphs = {file: quantize(graph) for file, graph in graphs.items()}
-        check(graphs, "int8", INT8_TOLERANCE)
+        check_parity(graphs, "int8", INT8_TOLERANCE)
     write(out, graphs)
     return figures
 

@@ -9,13 +9,13 @@ import torch
 from bugsieve.inference.runtime import Graph, write_model
 from bugsieve.localize.rankers.default import FILES, INPUT_FORMAT, METHODS
 from export.graphs import from_sklearn, largest_difference, trace
-from models.localize.network import Network
+from models.localize.network import RankerEnsemble
 
 TOLERANCE = 1e-3
 
 
 @torch.no_grad()
-def export(out: Path, network: Network, methods: Any, signals: list[str], projects: list[str]) -> None:
+def export(out: Path, network: RankerEnsemble, methods: Any, signals: list[str], projects: list[str]) -> None:
     files, rows = torch.rand(50, len(network.mean)), torch.rand(50, methods.n_features_in_).numpy()
     graphs = {
         FILES: trace(network, network, {"inputs": files[:3]}, ["scores"], {"inputs": [0]}),

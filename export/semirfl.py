@@ -11,14 +11,14 @@ from torch import Tensor
 from bugsieve.inference.runtime import Graph, write_model
 from bugsieve.localize.rankers import semirfl
 from export.graphs import largest_difference, trace
-from models.semirfl.network import Network
+from models.semirfl.network import SemirFLNetwork
 from models.semirfl.train import load
 
 TOLERANCE = 1e-3
 
 
-def _inputs(network: Network, size: int) -> dict[str, dict[str, Tensor]]:
-    """For each graph, random inputs with `size` along its free axis."""
+def _inputs(network: SemirFLNetwork, size: int) -> dict[str, dict[str, Tensor]]:
+    """Returns random inputs for each graph, with `size` along its dynamic axis."""
     words = network.words.num_embeddings
     report, source = (
         torch.randint(words, (1, semirfl.REPORT_WORDS)),
@@ -35,7 +35,7 @@ def _inputs(network: Network, size: int) -> dict[str, dict[str, Tensor]]:
 
 @torch.no_grad()
 def export(checkpoint: Path, out: Path) -> float:
-    """The largest difference from PyTorch, on inputs of another size than the traced ones."""
+    """Writes the export, and returns its largest difference from PyTorch on inputs of a new size."""
     torch.manual_seed(0)
     vocabulary, network = load(checkpoint)
     parts: dict[str, tuple[Callable[..., Any], list[str], dict[str, list[int]]]] = {
@@ -46,8 +46,8 @@ def export(checkpoint: Path, out: Path) -> float:
     }
     traced, other = _inputs(network, 7), _inputs(network, 20)
     files, difference = {semirfl.WORDS: vocabulary.tobytes()}, 0.0
-    for name, (function, outputs, free) in parts.items():
-        files[name] = trace(network, function, traced[name], outputs, free)
+    for name, (function, outputs, dynamic_axes) in parts.items():
+        files[name] = trace(network, function, traced[name], outputs, dynamic_axes)
         found = Graph(files[name])(**{key: value.numpy() for key, value in other[name].items()})
         difference = max(difference, largest_difference(found, function(*other[name].values())))
     if not difference <= TOLERANCE:

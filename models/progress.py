@@ -10,8 +10,8 @@ import torch
 from bugsieve.workspace.folders import write_whole
 
 
-class Clock:
-    """Counts CPU time, over all the sittings of a run. Without `minutes` there is no end to it."""
+class CpuBudget:
+    """Counts a run's CPU time, including that before it was resumed. Without `minutes` there is no limit."""
 
     def __init__(self, minutes: float | None, spent: float = 0.0) -> None:
         self._limit, self._origin = 60 * (minutes or float("inf")), process_time() - spent
@@ -22,10 +22,10 @@ class Clock:
 
     @property
     def share(self) -> float:
-        """Of the minutes, that is used up."""
+        """The share of the time limit that is used up."""
         return self.seconds / self._limit
 
 
-def store(path: Path, checkpoint: dict[str, Any]) -> None:
+def save_checkpoint(path: Path, checkpoint: dict[str, Any]) -> None:
     torch.save(checkpoint, data := io.BytesIO())
     write_whole(path, data.getvalue())

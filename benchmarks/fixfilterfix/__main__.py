@@ -7,46 +7,56 @@ import click
 from joblib import Parallel, delayed
 
 from benchmarks.fixfilterfix import published, unchanged
-from benchmarks.fixfilterfix.learners import Budget, learn
-from benchmarks.fixfilterfix.results import VOTE, Results, own_table, table_2, table_3, table_4, table_5
-from benchmarks.fixfilterfix.sets import BFP, SETS, SMALL, Sets
+from benchmarks.fixfilterfix.datasets import BFP, DATASETS, SMALL, Datasets
+from benchmarks.fixfilterfix.experiment import Experiment, load_or_predict
+from benchmarks.fixfilterfix.learners import TrainingBudget, train_and_export
+from benchmarks.fixfilterfix.results import (
+    VOTE,
+    DatasetResults,
+    extra_table,
+    table_2,
+    table_3,
+    table_4,
+    table_5,
+)
 from benchmarks.fixfilterfix.training_data import prepare
-from benchmarks.fixfilterfix.trial import Trial, answers
-from benchmarks.plots import beside_published
+from benchmarks.plots import plot_against_published
 from bugsieve.repair.learners.neural.learner import SHIPPED
 from bugsieve.workspace.folders import write_whole
 from models import options
 from models.mining.mine import mine_all
 
-_LABELS = dict(zip(SETS, ("BFP small", "BFP medium", "CodRep real", "CodRep abstract"), strict=True))
+_LABELS = dict(zip(DATASETS, ("BFP small", "BFP medium", "CodRep real", "CodRep abstract"), strict=True))
 
 
-def _learner(data: Path, name: str, folder: Path, learner: str, budget: Budget, split: str) -> Path:
-    out = learn(name, folder, learner, budget)
-    answers(Sets(data).problems(name, split), out, split)
+def _train_and_predict(
+    data: Path, name: str, folder: Path, learner: str, budget: TrainingBudget, split: str
+) -> Path:
+    out = train_and_export(name, folder, learner, budget)
+    load_or_predict(Datasets(data).tasks(name, split), out, split)
     return out
 
 
-def _plot(results: dict[str, Results], labels: dict[str, str], out: Path) -> None:
+def _plot(results: dict[str, DatasetResults], labels: dict[str, str], out: Path) -> None:
     panels: dict[str, dict[str, tuple[float, float | None]]] = {}
     for name, ours in results.items():
-        column, percent = SETS.index(name), 100 / ours.bugs
-        theirs = {
+        column, percent = DATASETS.index(name), 100 / ours.bugs
+        published_percent = {
             row: 100 * counts[column] / published.SIZES[column] for row, counts in published.TABLE_2.items()
         }
         panel = panels[labels[name]] = {}
         for row in ("SR", "ST", "AT", "F³ ST+AT", "F³ AT+ST"):
-            panel[row] = percent * len(ours.table_2[row].measured.correct), theirs[row]
+            panel[row] = percent * len(ours.table_2[row].measured.correct), published_percent[row]
         for row in ("`edit`", "F³ `edit`+ST+AT+SR", VOTE):
-            panel[row.replace("`", "")] = percent * len(ours.own[row]), None
-    beside_published(panels, "exact match, %", out)
+            panel[row.replace("`", "")] = percent * len(ours.extra_rows[row]), None
+    plot_against_published(panels, "exact match, %", out)
 
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("work", type=click.Path(file_okay=False, path_type=Path))
 @options.budget
-@click.option("--set", "names", type=click.Choice(SETS), multiple=True, default=SETS)
+@click.option("--set", "names", type=click.Choice(DATASETS), multiple=True, default=DATASETS)
 @click.option("--split", type=click.Choice(["valid", "test"]), default="test")
 @click.option(
     "--official",
@@ -67,38 +77,48 @@ def main(
     jobs: int,
     tiny: bool,
 ) -> None:
-    sets, budget, out = Sets(data), Budget(minutes, tiny), work / "papers"
-    folders = {n: out / (n + "-official" * bool(official and n in BFP) + "-tiny" * tiny) for n in names}
-    labels = {name: _LABELS[name] + "†" * (name in BFP and not official) for name in names}
+    datasets, budget, out = Datasets(data), TrainingBudget(minutes, tiny), work / "papers"
+    folders, labels = {}, {}
+    for name in names:
+        suffix = "-official" if official and name in BFP else ""
+        folders[name] = out / (name + suffix + ("-tiny" if tiny else ""))
+        labels[name] = _LABELS[name] + ("†" if name in BFP and not official else "")
     for name, folder in folders.items():
-        if not (counted := folder / "pairs.json").exists():
+        if not (counts_file := folder / "pairs.json").exists():
             if name in BFP and not official:
                 mine_all(work / "clones", work / "pairs", jobs=jobs, origin=origin)
-            write_whole(counted, json.dumps(prepare(sets, name, folder, work / "pairs", official)).encode())
-        click.echo(f"{name} trains on {counted.read_text()}", err=True)
+            write_whole(
+                counts_file, json.dumps(prepare(datasets, name, folder, work / "pairs", official)).encode()
+            )
+        click.echo(f"{name} trains on {counts_file.read_text()}", err=True)
 
     run = Parallel(jobs, batch_size=1)
     models = [(name, learner) for learner in SHIPPED for name in names]
-    made = run(
-        delayed(_learner)(data, name, folders[name], learner, budget, split) for name, learner in models
+    export_folders = run(
+        delayed(_train_and_predict)(data, name, folders[name], learner, budget, split)
+        for name, learner in models
     )
-    exports = dict(zip(models, made, strict=True))
+    exports = dict(zip(models, export_folders, strict=True))
     results = {
-        n: Results(Trial(sets, n, split, {one: exports[n, one] for one in SHIPPED}), folders[n])
+        n: DatasetResults(
+            Experiment(datasets, n, split, {one: exports[n, one] for one in SHIPPED}), folders[n]
+        )
         for n in names
     }
-    tables = [make(results, list(labels.values())) for make in (table_2, own_table)]
+    tables = [make(results, list(labels.values())) for make in (table_2, extra_table)]
     _plot(results, labels, out / "fix-filter-fix.png")
     if SMALL in names:
         tables += [make(results[SMALL], labels[SMALL]) for make in (table_3, table_4, table_5)]
-        curves = run(delayed(unchanged.curve)(data, folders[SMALL], budget, one) for one in unchanged.CORRECT)
+        curves = run(
+            delayed(unchanged.curve)(data, folders[SMALL], budget, one) for one in unchanged.CORRECT_SHARES
+        )
         unchanged.plot(curves, out / "unchanged.png")
     click.echo("\n".join(tables))
     if any("†" in label for label in labels.values()):
         click.echo("† Not like for like: trained without BFP's official split.")
-    counts = [count for one in results.values() for count in one.counts]
-    agreed = sum(count.agrees for count in counts)
-    click.echo(f"The theory predicts both the fixes and the cost in {agreed} of {len(counts)} rows.")
+    checks = [check for one in results.values() for check in one.theory_checks]
+    agreed = sum(check.agrees for check in checks)
+    click.echo(f"The theory predicts both the fixes and the cost in {agreed} of {len(checks)} rows.")
 
 
 if __name__ == "__main__":

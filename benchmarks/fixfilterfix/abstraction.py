@@ -5,21 +5,21 @@ from collections.abc import Collection, Iterator
 
 from tree_sitter import Node
 
-from benchmarks.fixfilterfix.form import SPELLINGS, simple
+from benchmarks.fixfilterfix.bfp_format import SPELLINGS, simple_name
 from bugsieve.java.parser import COMMENTS, child
 from bugsieve.java.source import Method
 
-_FRESH = 500
+_FIRST_NEW_ID = 500
 """Ids that only the fix has are numbered from here, so that a learner can write them as words."""
-_DOTTED = ("field_access", "scoped_type_identifier")
+_QUALIFIED_NAMES = ("field_access", "scoped_type_identifier")
 _LITERALS = {"string": "STRING", "character": "CHAR", "integer": "INT", "point": "FLOAT"}
 
 
-def _dotted(node: Node) -> str:
-    """Its text, if it is nothing but names and dots."""
+def _qualified_name(node: Node) -> str:
+    """Returns the node's text if it consists only of names and dots, else an empty string."""
     if node.type in ("identifier", "type_identifier"):
         return (node.text or b"").decode()
-    names = list(map(_dotted, node.named_children)) if node.type in _DOTTED else [""]
+    names = list(map(_qualified_name, node.named_children)) if node.type in _QUALIFIED_NAMES else [""]
     return ".".join(names) if all(names) else ""
 
 
@@ -44,29 +44,31 @@ class Abstraction:
 
     def pair(self, buggy: Method, fixed: Method) -> tuple[tuple[str, ...], tuple[str, ...]]:
         before = tuple(self._words(buggy.node))
-        self._counts, self._first = Counter(), _FRESH
+        self._counts, self._first = Counter(), _FIRST_NEW_ID
         return before, tuple(self._words(fixed.node))
 
     @property
-    def brings_ids(self) -> bool:
-        """Whether the fix needs an id that the buggy method lacks. No fix in BFP does."""
+    def has_new_ids(self) -> bool:
+        """True if the fix needs an id that the buggy method lacks. No fix in BFP does."""
         return bool(self._counts)
 
     def _word(self, kind: str, text: str) -> str:
-        if simple(text) in self._idioms:
-            return simple(text)
+        if simple_name(text) in self._idioms:
+            return simple_name(text)
         if (kind, text) not in self._ids:
             self._counts[kind] += 1
             self._ids[kind, text] = SPELLINGS[kind].format(self._first + self._counts[kind])
         return self._ids[kind, text]
 
     def _words(self, node: Node) -> Iterator[str]:
-        children, name = node.children, _dotted(node)
-        if node.type == "method_invocation" and (target := _dotted(children[0])):
-            if (whole := simple(f"{target}.{_dotted(child(node, 'name'))}")) in self._idioms:
+        children, name = node.children, _qualified_name(node)
+        if node.type == "method_invocation" and (target := _qualified_name(children[0])):
+            if (whole := simple_name(f"{target}.{_qualified_name(child(node, 'name'))}")) in self._idioms:
                 yield whole
                 children = children[-1:]
-        elif name and (not children or simple(name) in self._idioms or not self._ends_in_idiom(node, name)):
+        elif name and (
+            not children or simple_name(name) in self._idioms or not self._ends_in_idiom(node, name)
+        ):
             yield self._word(_kind(node, name), name)
             return
         elif node.type.endswith("_literal") and (kind := _LITERALS.get(node.type.split("_")[-2])):

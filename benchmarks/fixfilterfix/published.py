@@ -17,7 +17,7 @@ TABLE_2 = {
     "F³ ST+AT": (947, 424, 90, 201),
     "F³ AT+ST": (854, 438, 59, 184),
 }
-"""In the order of `sets.SETS`."""
+"""The correct fixes on each data set, in the order of `datasets.DATASETS`."""
 TABLE_3 = {
     "SR": (530, 530),
     "ST": (822, 822),
@@ -28,7 +28,7 @@ TABLE_3 = {
     "AT+ST+SR": (856, 1097),
     "ST+ST": (822, 822),
 }
-"""Under the paper's filter and under the optimal one."""
+"""The correct fixes under the paper's filter, and under the optimal one."""
 TABLE_4 = {
     "all": (5835, 749, 5086, 3309, 1777),
     "correct": (822, 481, 341, 236, 105),
@@ -36,7 +36,7 @@ TABLE_4 = {
     "changed but wrong": (2510, 143, 2367, 1894, 473),
     "unchanged": (2503, 125, 2378, 1179, 1199),
 }
-"""ST's outcomes down, and AT's across in the same order."""
+"""The number of bugs for each outcome of ST (rows) and of AT (columns, in the same order)."""
 TABLE_5 = {name: 11670 for name in TABLE_2 if name.startswith("Parallel")} | {
     "Series Random": 8750,
     "Series Prior": 7293,

@@ -6,48 +6,57 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from benchmarks.fixfilterfix.learners import Budget, vocabulary
-from benchmarks.fixfilterfix.sets import SMALL, Sets
+from benchmarks.fixfilterfix.datasets import SMALL, Datasets
+from benchmarks.fixfilterfix.learners import TrainingBudget, vocabulary
 from bugsieve.java.features import describe
 from bugsieve.java.source import Method
 from bugsieve.java.windows import encode_window, window_spans
-from bugsieve.repair.learners.neural.beam import search
+from bugsieve.repair.learners.neural.beam import beam_search
 from bugsieve.repair.learners.neural.learner import BEAM
-from bugsieve.repair.learners.neural.outputs import Tokens
+from bugsieve.repair.learners.neural.outputs import TokenOutput
 from bugsieve.workspace.folders import write_whole
 from models.repair import checkpoints
 from models.repair.eager import read
-from models.repair.network import Network
+from models.repair.network import RepairNetwork
 from models.repair.settings import LEARNERS
 from models.repair.train import train
 
 Curve = list[tuple[int, float]]
-"""Training steps, and the share of methods left unchanged."""
-CORRECT = 0.0, LEARNERS["st"].unchanged
+"""For each checkpoint: its training step, and the share of methods that it leaves unchanged."""
+CORRECT_SHARES = 0.0, LEARNERS["st"].unchanged
 """The share of training examples that need no fix: in the paper, and in the product."""
 _METHODS = 200
-_SHARE = 0.15
-"""Of the budget, for each curve."""
+_BUDGET_SHARE = 0.15
+"""The share of the time budget that each curve gets."""
 
 
-def _is_unchanged(network: Network, method: Method) -> bool:
+def _is_unchanged(network: RepairNetwork, method: Method) -> bool:
     features = describe(method)
     window = encode_window(features, *window_spans(features.length)[0], network.vocabulary, tree=False)
-    return any(not hunks for _, hunks in search(read(network, window), Tokens(window), BEAM)[:1])
+    return any(not hunks for _, hunks in beam_search(read(network, window), TokenOutput(window), BEAM)[:1])
 
 
-def curve(sets: Path, data: Path, budget: Budget, correct: float) -> Curve:
-    folder = data / f"unchanged-{correct:g}"
+def curve(datasets: Path, data: Path, budget: TrainingBudget, correct_share: float) -> Curve:
+    folder = data / f"unchanged-{correct_share:g}"
     path = folder / f"curve-{budget.minutes:g}.json"
 
-    def keep(step: int, network: Network) -> None:
+    def save_checkpoint(step: int, network: RepairNetwork) -> None:
+        """Saves the steps that are evenly spaced on a log scale: 2ⁿ, and from 48 on also 3·2ⁿ."""
         if step.bit_count() == 1 or (step > 32 and step % 3 == 0 and (step // 3).bit_count() == 1):
             checkpoints.save(folder / f"{step}.step", network)
 
     if not path.exists():
-        settings = replace(budget.settings("st"), unchanged=correct)
-        train(data, folder / "st.pt", settings, None, vocabulary(data, "st"), budget.minutes * _SHARE, keep)
-        methods = [method for method, _ in Sets(sets).problems(SMALL, "test")[:_METHODS] if method]
+        settings = replace(budget.settings("st"), unchanged=correct_share)
+        train(
+            data,
+            folder / "st.pt",
+            settings,
+            None,
+            vocabulary(data, "st"),
+            budget.minutes * _BUDGET_SHARE,
+            save_checkpoint,
+        )
+        methods = [method for method, _ in Datasets(datasets).tasks(SMALL, "test")[:_METHODS] if method]
         networks = ((int(one.stem), checkpoints.load(one)[0]) for one in folder.glob("*.step"))
         points = [
             (step, sum(_is_unchanged(net, m) for m in methods) / len(methods)) for step, net in networks
@@ -59,8 +68,8 @@ def curve(sets: Path, data: Path, budget: Budget, correct: float) -> Curve:
 def plot(curves: list[Curve], out: Path) -> None:
     figure = Figure((6, 3.2), layout="constrained")
     axes = figure.subplots()
-    for correct, points in zip(CORRECT, curves, strict=True):
-        label = f"{correct:.0%} of the examples need no fix"
+    for correct_share, points in zip(CORRECT_SHARES, curves, strict=True):
+        label = f"{correct_share:.0%} of the examples need no fix"
         axes.plot(
             [step for step, _ in points],
             [100 * share for _, share in points],

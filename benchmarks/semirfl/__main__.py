@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 from joblib import Parallel, delayed
 
-from benchmarks.localize import Bench
-from benchmarks.plots import beside_published
+from benchmarks.localize import LocalizationBenchmark
+from benchmarks.plots import plot_against_published
 from benchmarks.semirfl import project, published
 from benchmarks.tables import table
 from bugsieve.inference.runtime import MANIFEST
@@ -15,12 +15,12 @@ from bugsieve.localize.metrics import summarize
 from models import options
 from models.localize import examples, train
 from models.localize.reports import SEMIRFL, fold_of, newest_fifth, read_reports
-from models.localize.synthetic_reports import DRILLED
+from models.localize.synthetic_reports import SYNTHETIC_PROJECTS
 from models.mining.projects import clone, folder_name
 
 DEFAULT = "default ranker"
-Figures = dict[str, dict[str, float]]
-"""For each ranker."""
+Metrics = dict[str, dict[str, float]]
+"""The metrics of each ranker."""
 
 
 def _repositories(data: Path, names: Iterable[str]) -> set[str]:
@@ -30,26 +30,26 @@ def _repositories(data: Path, names: Iterable[str]) -> set[str]:
         raise click.ClickException(f"{error.filename}: no such file") from None
 
 
-def _figures(data: Path, clones: Path, work: Path, name: str, minutes: float) -> Figures:
+def _metrics(data: Path, clones: Path, work: Path, name: str, minutes: float) -> Metrics:
     reports = read_reports(data, name)
     results = project.run(reports, clones, work / "papers" / name, minutes)
     figures = {
         ranker: summarize([one.ranked_fixes[ranker] for one in results]) for ranker in results[0].ranked_fixes
     }
-    bench = Bench(data, clones, work / "folds", work / "results")
-    default = bench.results(name, newest_fifth(reports), bench.default)
+    benchmark = LocalizationBenchmark(data, clones, work / "folds", work / "results")
+    default = benchmark.results(name, newest_fifth(reports), benchmark.default)
     return figures | {DEFAULT: summarize([one.ranked_fixes["default"] for one in default])}
 
 
 def _rows(
-    figures: Mapping[str, Figures],
-    theirs: Mapping[str, Mapping[str, Sequence[int]]],
+    figures: Mapping[str, Metrics],
+    reported: Mapping[str, Mapping[str, Sequence[int]]],
     measures: Sequence[str],
     more: Sequence[str] = (),
 ) -> Iterator[list[str]]:
     for name, own in figures.items():
-        for ranker in (*theirs[name], *more):
-            beside = [f" (.{value})" for value in theirs[name].get(ranker, ())] or [""] * len(measures)
+        for ranker in (*reported[name], *more):
+            beside = [f" (.{value})" for value in reported[name].get(ranker, ())] or [""] * len(measures)
             cells = (f"{own[ranker][measure]:.3f}".removeprefix("0") for measure in measures)
             yield [f"{published.PROJECTS[name]}, {ranker}", *map("".join, zip(cells, beside, strict=True))]
 
@@ -68,7 +68,7 @@ def main(
     folds = sorted({fold for fold in map(fold_of, names) if not (work / "folds" / fold / MANIFEST).exists()})
     needed = _repositories(data, names)
     others = [path.name.removesuffix(".jsonl.xz") for path in data.glob("*.jsonl.xz")]
-    for repo in sorted(needed.union(_repositories(data, others), DRILLED) if folds else needed):
+    for repo in sorted(needed.union(_repositories(data, others), SYNTHETIC_PROJECTS) if folds else needed):
         if origin:
             clone(origin, repo, clones)
         if repo in needed and not (clones / folder_name(repo)).is_dir():
@@ -80,7 +80,7 @@ def main(
         train.train(work / "examples", work / "folds", folds)
     (work / "results").mkdir(exist_ok=True)
     runs = Parallel(jobs, batch_size=1)(
-        delayed(_figures)(data, clones, work, name, minutes) for name in names
+        delayed(_metrics)(data, clones, work, name, minutes) for name in names
     )
     figures = dict(zip(names, runs, strict=True))
 
@@ -93,13 +93,16 @@ def main(
     )
     panels = {
         published.PROJECTS[name]: {
-            ranker: (100 * own[ranker]["accuracy@1"], theirs[ranker][0] / 10 if ranker in theirs else None)
-            for ranker in (*theirs, DEFAULT)
+            ranker: (
+                100 * own[ranker]["accuracy@1"],
+                reported[ranker][0] / 10 if ranker in reported else None,
+            )
+            for ranker in (*reported, DEFAULT)
         }
         for name, own in figures.items()
-        for theirs in [{**published.TABLES_2_AND_3[name], **published.TABLE_4[name]}]
+        for reported in [{**published.TABLES_2_AND_3[name], **published.TABLE_4[name]}]
     }
-    beside_published(panels, "Accuracy@1, %", work / "papers" / "semirfl.png")
+    plot_against_published(panels, "Accuracy@1, %", work / "papers" / "semirfl.png")
 
 
 if __name__ == "__main__":

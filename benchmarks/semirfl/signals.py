@@ -1,4 +1,4 @@
-"""The signals as the papers define them: their history is the earlier reports, and not commit messages."""
+"""The signals as the papers define them, with past reports as the history instead of commit messages."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from bugsieve.localize.index.terms import words_of
 from bugsieve.localize.query import build_query
 from bugsieve.localize.rankers.semirfl import SIGNALS, signal_inputs
 from bugsieve.localize.report import parse_report
-from models.localize.reports import Labelled
+from models.localize.reports import LabelledReport
 
 TEXTUAL, *METADATA = SIGNALS
 SIMILAR_BUGS = "similar.bugs"
@@ -21,16 +21,19 @@ _DAYS_A_MONTH = 30.4
 _FILES_WITH_METHODS = 300
 
 
-class Archive:
-    """A project's reports. One counts for another only if its fix is among the other's ancestors."""
+class ReportHistory:
+    """A project's reports.
 
-    def __init__(self, reports: Sequence[Labelled]) -> None:
+    One is history for another only if its fix is an ancestor of the other's commit.
+    """
+
+    def __init__(self, reports: Sequence[LabelledReport]) -> None:
         self._fixes = [report.fix_commit for report in reports]
         self._titles = [words_of(report.summary.encode()).tobytes() for report in reports]
         self._texts = [words_of(report.text.encode()).tobytes() for report in reports]
 
-    def evidence(self, report: Labelled, snapshot: Snapshot) -> Evidence:
-        """The product's, with the archive behind the signals of history."""
+    def evidence(self, report: LabelledReport, snapshot: Snapshot) -> Evidence:
+        """Returns the product's evidence, with the history signals computed from past reports."""
         evidence = Evidence(snapshot, build_query(parse_report(report.text)))
         history, size, words = snapshot.history, len(snapshot.files.paths), evidence.query.words
         commits = history.numbers(self._fixes)
@@ -52,8 +55,8 @@ class Archive:
         return evidence
 
 
-def without(evidence: Evidence, removed: Sequence[str]) -> Floats:
-    """SemirFL's inputs for every file, with some signals set to zero."""
+def ablated_inputs(evidence: Evidence, removed: Sequence[str]) -> Floats:
+    """Returns SemirFL's inputs for every file, with the `removed` signals set to zero."""
     return np.where([name in removed for name in 2 * SIGNALS], 0, signal_inputs(evidence))
 
 
@@ -62,7 +65,7 @@ def _cosine(evidence: Evidence) -> Floats:
 
 
 def bug_locator_inputs(evidence: Evidence) -> Floats:
-    """For every file: rVSM, and the likeness of the reports that it was fixed for.
+    """Returns two signals for every file: rVSM, and the similarity of the reports that it was fixed for.
 
     The length factor is the released tool's, which favours long files far more than the papers' formula.
     """
@@ -73,7 +76,11 @@ def bug_locator_inputs(evidence: Evidence) -> Floats:
 
 
 def learning_to_rank_inputs(evidence: Evidence) -> Floats:
-    """For every file: its cosine, its best method, and the four of metadata, with recency in months."""
+    """Returns six signals for every file.
+
+    They are its cosine similarity, its best method's score, and the four metadata signals, with recency in
+    months.
+    """
     signals = evidence.file_signals
     cosine = _cosine(evidence)
     nearest, methods = top_k(cosine, _FILES_WITH_METHODS), np.zeros(len(cosine))

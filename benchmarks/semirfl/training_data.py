@@ -11,17 +11,17 @@ from tqdm import tqdm
 from benchmarks.semirfl.signals import (
     METADATA,
     TEXTUAL,
-    Archive,
+    ReportHistory,
+    ablated_inputs,
     bug_locator_inputs,
     learning_to_rank_inputs,
-    without,
 )
 from bugsieve.arrays import Flags, Floats, top_k
 from bugsieve.localize.evidence import Evidence
 from bugsieve.localize.metrics import fixed_mask
 from bugsieve.workspace.folders import write_whole
 from bugsieve.workspace.git import run
-from models.localize.reports import Labelled, newest_fifth, replay
+from models.localize.reports import LabelledReport, newest_fifth, replay
 from models.mining.projects import find_clone
 from models.semirfl.examples import Example, example_of, rough_scores
 
@@ -31,29 +31,29 @@ NETWORKS: dict[str, Sequence[str]] = {
     "SemirFL-rVSM": (TEXTUAL,),
     "SemirFL-meta": METADATA,
 }
-"""The signals that each network goes without."""
+"""The signals that are ablated from each network."""
 LINEAR_REPORTS = 1000
-"""The two linear rankers learn from so many of the newest training reports."""
-_WRONG_FILES = 300
-_PART = 500
+"""The number of the newest training reports that the two linear rankers learn from."""
+_NEGATIVE_FILES = 300
+_SHARD_SIZE = 500
 
 
-class Rows(NamedTuple):
-    """A report's fixed files, and the others that are most like it."""
+class LinearExample(NamedTuple):
+    """The signals and labels of a report's fixed files, and of the others most similar to it."""
 
     inputs: Floats
     fixed: Flags
 
 
-class Lesson(NamedTuple):
+class ReportExamples(NamedTuple):
     examples: dict[str, Example]
-    """For each network."""
-    linear: tuple[Rows, Rows] | None
-    """For BugLocator and for Learning to Rank."""
+    """The example for each network."""
+    linear: tuple[LinearExample, LinearExample] | None
+    """The examples for BugLocator and for Learning to Rank."""
 
 
-def older_reports(reports: list[Labelled], clones: Path) -> list[Labelled]:
-    """The older 80%, without those that were fixed after the first commit that a test report is ranked at."""
+def older_reports(reports: list[LabelledReport], clones: Path) -> list[LabelledReport]:
+    """Returns the older 80% of the reports, except those fixed after a test report's commit."""
     tests = newest_fifth(reports)
     commits = "".join(f"{report.base_commit}\n{report.fix_commit}\n" for report in reports).encode()
     root = find_clone(clones, reports[0].repo).root
@@ -63,36 +63,44 @@ def older_reports(reports: list[Labelled], clones: Path) -> list[Labelled]:
     return [report for report in reports[: -len(tests)] if times[report.fix_commit] <= first]
 
 
-def _rows(inputs: Floats, similarity: Floats, fixed: Flags) -> Rows:
-    files = np.union1d(top_k(similarity, _WRONG_FILES), np.flatnonzero(fixed))
-    return Rows(inputs[files].astype(np.float32), fixed[files])
+def _linear_example(inputs: Floats, similarity: Floats, fixed: Flags) -> LinearExample:
+    files = np.union1d(top_k(similarity, _NEGATIVE_FILES), np.flatnonzero(fixed))
+    return LinearExample(inputs[files].astype(np.float32), fixed[files])
 
 
-def _lesson(report: Labelled, evidence: Evidence, linear: bool, random: np.random.Generator) -> Lesson:
+def _report_examples(
+    report: LabelledReport, evidence: Evidence, linear: bool, random: np.random.Generator
+) -> ReportExamples:
     fixed, examples = fixed_mask(evidence.snapshot.files.paths, report.fixed_files), {}
     for name, removed in NETWORKS.items():
-        inputs = without(evidence, removed)
+        inputs = ablated_inputs(evidence, removed)
         # A network without signals ranks every file, so it meets the fixed ones among any others.
         rough = rough_scores(inputs) if inputs.any() else fixed + random.random(len(fixed))
         examples[name] = example_of(evidence, inputs, rough, fixed, random)
     if not linear:
-        return Lesson(examples, None)
-    pair, six = bug_locator_inputs(evidence), learning_to_rank_inputs(evidence)
-    return Lesson(examples, (_rows(pair, pair.sum(1), fixed), _rows(six, six[:, 0], fixed)))
+        return ReportExamples(examples, None)
+    locator_inputs, svm_inputs = bug_locator_inputs(evidence), learning_to_rank_inputs(evidence)
+    return ReportExamples(
+        examples,
+        (
+            _linear_example(locator_inputs, locator_inputs.sum(1), fixed),
+            _linear_example(svm_inputs, svm_inputs[:, 0], fixed),
+        ),
+    )
 
 
-def lessons(reports: list[Labelled], clones: Path, folder: Path) -> Iterator[Lesson]:
-    """Of the older reports. They are kept in parts, and a part that is there is not replayed."""
-    older, archive = older_reports(reports, clones), Archive(reports)
+def training_examples(reports: list[LabelledReport], clones: Path, folder: Path) -> Iterator[ReportExamples]:
+    """Yields the examples of the older reports. They are cached in shards, so that a run can resume."""
+    older, archive = older_reports(reports, clones), ReportHistory(reports)
     linear = {report.id for report in older[-LINEAR_REPORTS:]}
     folder.mkdir(parents=True, exist_ok=True)
-    for start in range(0, len(older), _PART):
-        path, part = folder / f"lessons-{start}.pickle", older[start : start + _PART]
+    for start in range(0, len(older), _SHARD_SIZE):
+        path, shard = folder / f"examples-{start}.pickle", older[start : start + _SHARD_SIZE]
         if not path.exists():
             random = np.random.default_rng(start)
             made = [
-                _lesson(report, archive.evidence(report, snapshot), report.id in linear, random)
-                for report, snapshot in tqdm(replay(part, clones), path.stem, len(part), mininterval=30)
+                _report_examples(report, archive.evidence(report, snapshot), report.id in linear, random)
+                for report, snapshot in tqdm(replay(shard, clones), path.stem, len(shard), mininterval=30)
             ]
             write_whole(path, pickle.dumps(made))
         yield from pickle.loads(path.read_bytes())

@@ -3,10 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-MEMBERS, _HIDDEN = 4, 40
+ENSEMBLE_SIZE, _HIDDEN = 4, 40
 
 
-class Network(nn.Module):
+class RankerEnsemble(nn.Module):
     mean: Tensor
     spread: Tensor
     linear: Tensor
@@ -23,14 +23,14 @@ class Network(nn.Module):
                 nn.SiLU(),
                 nn.Linear(_HIDDEN // 2, 1),
             )
-            for _ in range(MEMBERS)
+            for _ in range(ENSEMBLE_SIZE)
         )
 
-    def member(self, number: int, inputs: Tensor, kept: Tensor | float = 1.0) -> Tensor:
-        """`kept` drops some of the network's inputs in training."""
+    def member(self, number: int, inputs: Tensor, dropout_mask: Tensor | float = 1.0) -> Tensor:
+        """Returns the scores of one member of the ensemble. `dropout_mask` drops some inputs in training."""
         scaled = (inputs - self.mean) / self.spread
-        correction: Tensor = self.members[number](scaled * kept)[..., 0]
+        correction: Tensor = self.members[number](scaled * dropout_mask)[..., 0]
         return scaled @ self.linear + correction
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return torch.stack([self.member(number, inputs) for number in range(MEMBERS)]).mean(0)
+        return torch.stack([self.member(number, inputs) for number in range(ENSEMBLE_SIZE)]).mean(0)

@@ -1,4 +1,4 @@
-"""Made-up reports that hold only a quoted message or a link, whose right files follow from the code itself.
+"""Synthetic reports that hold only a quoted message or a link, whose right files follow from the code itself.
 
 People paste these, but trackers hold too few for a ranker to learn that one such clue outweighs the history.
 """
@@ -12,11 +12,11 @@ from pathlib import Path
 from bugsieve.java.paths import is_test
 from bugsieve.localize.index.documents import is_indexed, is_java
 from bugsieve.workspace.trees import CommitTree
-from models.localize.reports import Labelled
+from models.localize.reports import LabelledReport
 from models.mining.projects import find_clone, folder_name, read_projects
 
-DRILLS = "drills"
-DRILLED = (
+SYNTHETIC_SET = "drills"
+SYNTHETIC_PROJECTS = (
     *(
         "apache/jmeter",
         "apache/openjpa",
@@ -32,10 +32,10 @@ DRILLED = (
         "zxing/zxing",
     ),
 )
-_EACH = 25
+_REPORTS_PER_KIND = 25
 _LITERAL = re.compile(r'"([^"\\\n]{4,200})"')
 _ENTRY = re.compile(r"^([\w.-]+) *[=:] *([^\\\n]+)$", re.MULTILINE)
-_FRAMES = (
+_TEMPLATES = (
     "{}",
     'I get "{}"',
     "Error after the upgrade\nSince yesterday the log fills up with this:\n"
@@ -47,7 +47,7 @@ _FRAMES = (
 
 
 def _clues(texts: dict[str, str]) -> Iterator[dict[str, set[str]]]:
-    """Each kind of clue, with the files that it points at."""
+    """Yields the clues of each kind (literals, bundle messages, links), with the files that they point at."""
     users: dict[str, set[str]] = defaultdict(set)
     code = [path for path in texts if is_java(path) and not is_test(path)]
     for path in code:
@@ -64,10 +64,10 @@ def _clues(texts: dict[str, str]) -> Iterator[dict[str, set[str]]]:
     yield {f"https://example.com/a/b/blob/main/{path}#L40": {path} for path in code[:: len(code) // 8 + 1]}
 
 
-def drills(clones: Path) -> list[Labelled]:
-    made, dice = [], random.Random(0)
+def synthetic_reports(clones: Path) -> list[LabelledReport]:
+    reports, rng = [], random.Random(0)
     for project in read_projects():
-        if project.name not in DRILLED or not (clones / folder_name(project.name)).is_dir():
+        if project.name not in SYNTHETIC_PROJECTS or not (clones / folder_name(project.name)).is_dir():
             continue
         repository = find_clone(clones, project.name)
         tree = CommitTree(repository, is_indexed)
@@ -76,7 +76,9 @@ def drills(clones: Path) -> list[Labelled]:
             (data or b"").decode(errors="replace") for data in repository.blobs(list(tree.blobs.values()))
         )
         for clues in _clues(dict(zip(tree.blobs, contents, strict=True))):
-            for clue in dice.sample(sorted(clues), min(_EACH, len(clues))):
-                text, commit = dice.choice(_FRAMES).format(clue), project.commit
-                made.append(Labelled(text, text, "", project.name, commit, commit, sorted(clues[clue])))
-    return made
+            for clue in rng.sample(sorted(clues), min(_REPORTS_PER_KIND, len(clues))):
+                text, commit = rng.choice(_TEMPLATES).format(clue), project.commit
+                reports.append(
+                    LabelledReport(text, text, "", project.name, commit, commit, sorted(clues[clue]))
+                )
+    return reports

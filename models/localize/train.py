@@ -14,20 +14,20 @@ from bugsieve.inference.runtime import MANIFEST
 from bugsieve.localize.rankers.default import normalize_signals
 from bugsieve.localize.signals.history import ACTIVITY, SIMILAR
 from export.ranker import export
-from models.localize.examples import Examples
+from models.localize.examples import RankingExamples
 from models.localize.listwise import listwise_loss
-from models.localize.network import MEMBERS, Network
+from models.localize.network import ENSEMBLE_SIZE, RankerEnsemble
 from models.localize.reports import FOLDS, fold_of
 
-_EPOCHS, _BATCH, _RATE, _DECAY, _DROPOUT = 5, 32, 3e-3, 0.3, 0.15
+_EPOCHS, _BATCH, _LEARNING_RATE, _WEIGHT_DECAY, _DROPOUT = 5, 32, 3e-3, 0.3, 0.15
 _PAIRS = 12
 _GITHUB_WEIGHT = 2
-"""Those reports are few, and closest to what people paste today."""
-_WITHOUT_HISTORY = 0.04
+"""GitHub's reports weigh more: they are few, and closest to what people paste today."""
+_HISTORY_DROPOUT = 0.04
 
 
-def _weights(projects: np.ndarray) -> Floats:
-    """A project counts by the root of its size."""
+def _sample_weights(projects: np.ndarray) -> Floats:
+    """Returns each report's sampling weight, such that a project counts by the square root of its size."""
     _, project, sizes = np.unique(projects, return_inverse=True, return_counts=True)
     weights: Floats = (
         np.where(np.char.find(projects, "/") > 0, _GITHUB_WEIGHT, 1)
@@ -36,8 +36,8 @@ def _weights(projects: np.ndarray) -> Floats:
     return weights / float(weights.mean())
 
 
-def _linear(scaled: Floats, wrong: Flags, fixed: Flags, weights: Floats) -> Floats:
-    """Logistic regression on pairs of a fixed file and another, mostly from the top of the shortlist."""
+def _fit_pairwise(scaled: Floats, wrong: Flags, fixed: Flags, weights: Floats) -> Floats:
+    """Fits a logistic regression on pairs of a fixed file and another, mostly from the shortlist's top."""
     random = np.random.default_rng(0)
     report, right = (np.repeat(column, _PAIRS) for column in np.nonzero(fixed))
     other = (fixed.shape[1] ** random.random(len(report))).astype(np.intp) - 1
@@ -50,31 +50,35 @@ def _linear(scaled: Floats, wrong: Flags, fixed: Flags, weights: Floats) -> Floa
     return coefficients
 
 
-def fit_files(names: list[str], inputs: Floats, present: Flags, fixed: Flags, weights: Floats) -> Network:
+def fit_files(
+    names: list[str], inputs: Floats, present: Flags, fixed: Flags, weights: Floats
+) -> RankerEnsemble:
     torch.manual_seed(0)
     rows = inputs[::5][present[::5]]
     mean, spread = rows.mean(0), rows.std(0) + 0.1
-    linear = _linear(inputs / spread, present & ~fixed, fixed, weights)
-    network = Network(*map(torch.from_numpy, (mean, spread, linear / 2)))
-    of_history = torch.tensor([name.startswith((*ACTIVITY, SIMILAR)) for name in 2 * names])
-    table, listed, right, chances = map(torch.from_numpy, (inputs, present, fixed, weights))
+    linear = _fit_pairwise(inputs / spread, present & ~fixed, fixed, weights)
+    network = RankerEnsemble(*map(torch.from_numpy, (mean, spread, linear / 2)))
+    is_history_signal = torch.tensor([name.startswith((*ACTIVITY, SIMILAR)) for name in 2 * names])
+    table, listed, right, sample_weights = map(torch.from_numpy, (inputs, present, fixed, weights))
     steps = max(_EPOCHS * len(inputs) // _BATCH, 20)
-    for number in range(MEMBERS):
-        optimizer = torch.optim.AdamW(network.members[number].parameters(), weight_decay=_DECAY, fused=True)
-        schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _RATE, steps, pct_start=0.1)
+    for number in range(ENSEMBLE_SIZE):
+        optimizer = torch.optim.AdamW(
+            network.members[number].parameters(), weight_decay=_WEIGHT_DECAY, fused=True
+        )
+        schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _LEARNING_RATE, steps, pct_start=0.1)
         for _ in range(steps):
-            drawn = torch.multinomial(chances, _BATCH, replacement=True)
-            batch = table[drawn] * ~(of_history & (torch.rand(_BATCH, 1, 1) < _WITHOUT_HISTORY))
-            kept = (torch.rand(_BATCH, 1, batch.shape[2]) > _DROPOUT) / (1 - _DROPOUT)
-            listwise_loss(network.member(number, batch, kept), listed[drawn], right[drawn]).backward()  # type: ignore[no-untyped-call]
+            drawn = torch.multinomial(sample_weights, _BATCH, replacement=True)
+            batch = table[drawn] * ~(is_history_signal & (torch.rand(_BATCH, 1, 1) < _HISTORY_DROPOUT))
+            dropout_mask = (torch.rand(_BATCH, 1, batch.shape[2]) > _DROPOUT) / (1 - _DROPOUT)
+            listwise_loss(network.member(number, batch, dropout_mask), listed[drawn], right[drawn]).backward()  # type: ignore[no-untyped-call]
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()
     return network.eval()
 
 
-def fit_methods(sets: list[Examples]) -> object:
-    """Each file counts once, however many methods it has."""
+def fit_methods(sets: list[RankingExamples]) -> object:
+    """Fits the classifier of changed methods. Each file counts once, however many methods it has."""
     sets = [one for one in sets if len(one.method_files)]
     inputs, changed = (
         np.vstack([one.method_inputs for one in sets]),
@@ -88,7 +92,7 @@ def fit_methods(sets: list[Examples]) -> object:
 
 
 def train(folder: Path, out: Path, folds: list[str]) -> None:
-    sets = [Examples.load(path) for path in sorted(folder.glob("*.npz"))]
+    sets = [RankingExamples.load(path) for path in sorted(folder.glob("*.npz"))]
     present, fixed, projects, tuning = (
         np.concatenate([getattr(one, name) for one in sets])
         for name in ("present", "fixed", "projects", "tuning")
@@ -100,7 +104,7 @@ def train(folder: Path, out: Path, folds: list[str]) -> None:
     for fold in folds:
         held_out = np.array([fold_of(project) == fold for project in projects])
         used = ~held_out & fixed.any(1)
-        network = fit_files(names, inputs[used], present[used], fixed[used], _weights(projects[used]))
+        network = fit_files(names, inputs[used], present[used], fixed[used], _sample_weights(projects[used]))
         methods = fit_methods(
             [one for one in sets if all(fold_of(project) != fold for project in set(one.projects))]
         )

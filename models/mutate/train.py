@@ -16,19 +16,19 @@ from export.graphs import largest_difference, trace
 from models.mining.projects import read_projects
 
 _WIDTH, _HIDDEN, _BATCH = 24, 96, 32
-_RARE = 12
-"""A sign that stands in fewer methods than this is ignored, or it would be learned by heart."""
+_MIN_COUNT = 12
+"""A feature that occurs in fewer methods than this is ignored, to prevent overfitting."""
 
 
-class Prior(nn.Module):
+class MutationPrior(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.signs = nn.EmbeddingBag(BUCKETS, _WIDTH, mode="sum")
+        self.embeddings = nn.EmbeddingBag(BUCKETS, _WIDTH, mode="sum")
         self.head = nn.Sequential(nn.Linear(_WIDTH, _HIDDEN), nn.ReLU(), nn.Linear(_HIDDEN, 1))
-        nn.init.normal_(self.signs.weight, std=0.03)
+        nn.init.normal_(self.embeddings.weight, std=0.03)
 
-    def forward(self, rows: Tensor, kept: Tensor) -> Tensor:
-        summed = self.signs(rows.flatten(0, 1), per_sample_weights=kept.flatten(0, 1))
+    def forward(self, rows: Tensor, mask: Tensor) -> Tensor:
+        summed = self.embeddings(rows.flatten(0, 1), per_sample_weights=mask.flatten(0, 1))
         logits: Tensor = self.head(summed)[:, 0] + summed[:, 0]
         return logits.view(rows.shape[:2])
 
@@ -38,18 +38,18 @@ def _read(folder: Path, split: str) -> list[Tensor]:
     return [torch.from_numpy(np.concatenate(column)) for column in zip(*parts, strict=True)]
 
 
-def _losses(prior: Prior, batch: list[Tensor], known: Tensor, dropout: float) -> Tensor:
+def _losses(prior: MutationPrior, batch: list[Tensor], known: Tensor, dropout: float) -> Tensor:
     rows, corrections, right = batch[0].int(), batch[1], batch[2]
-    kept = known[rows] * (torch.rand(len(rows), 1, rows.shape[2]) >= dropout) / (1 - dropout)
-    logits = prior(rows, kept) - corrections
+    mask = known[rows] * (torch.rand(len(rows), 1, rows.shape[2]) >= dropout) / (1 - dropout)
+    logits = prior(rows, mask) - corrections
     losses: Tensor = logits.logsumexp(1) - logits.masked_fill(~right, -1e4).logsumexp(1)
     return losses
 
 
-def _export(prior: Prior, known: Tensor, sample: Tensor) -> bytes:
-    """The table is kept in half precision, and only for the signs that count."""
+def _export(prior: MutationPrior, known: Tensor, sample: Tensor) -> bytes:
+    """Returns the ONNX graph. Its embeddings are in half precision, and cover only the known features."""
     used = known.nonzero()[:, 0]
-    table = nn.functional.pad(prior.signs.weight[used], (0, 0, 1, 0)).half()
+    table = nn.functional.pad(prior.embeddings.weight[used], (0, 0, 1, 0)).half()
     numbers = torch.zeros(BUCKETS, dtype=torch.int32).index_put((used,), torch.arange(1, len(used) + 1).int())
 
     def score(rows: Tensor) -> Tensor:
@@ -71,8 +71,8 @@ def train(data: Path, examples: Path, out: Path, epochs: int, dropout: float = 0
     counts = np.bincount(
         np.concatenate([np.unique(rows[:3]) for rows in training[0].numpy()]), minlength=BUCKETS
     )
-    known = torch.from_numpy(counts >= _RARE).float()
-    prior = Prior()
+    known = torch.from_numpy(counts >= _MIN_COUNT).float()
+    prior = MutationPrior()
     average, steps = deepcopy(prior).requires_grad_(False), 0
     optimizer = torch.optim.AdamW(prior.parameters(), 4e-3, weight_decay=0.15, fused=True)
     for epoch in range(epochs):
@@ -81,8 +81,8 @@ def train(data: Path, examples: Path, out: Path, epochs: int, dropout: float = 0
             optimizer.step()
             optimizer.zero_grad()
             steps += 1
-            for kept, trained in zip(average.parameters(), prior.parameters(), strict=True):
-                kept.lerp_(trained.detach(), min(max(0.002, 3 / steps), 1))
+            for averaged, trained in zip(average.parameters(), prior.parameters(), strict=True):
+                averaged.lerp_(trained.detach(), min(max(0.002, 3 / steps), 1))
         loss = _losses(average, validation or training, known, 0).mean().item()
         click.echo(f"epoch {epoch + 1}: validation loss {loss:.3f}", err=True)
     figures = {"validation_loss": round(loss, 3), "fixes": len(training[0])}

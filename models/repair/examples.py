@@ -1,4 +1,4 @@
-"""Fixes to batches of windows, with their answers. Each batch depends on the seed and its number alone."""
+"""Turns fixes into batches of windows and targets. A batch depends only on the seed and its number."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -18,10 +18,10 @@ from bugsieve.java.windows import UNKNOWN, WINDOW, Vocabulary, Window, encode_wi
 from bugsieve.repair.learners.neural.outputs import MAX_HUNKS, MAX_NEW_TOKENS, OUTPUTS
 from models.mining.fixes import Fix
 from models.repair.injection import inject
-from models.repair.settings import Settings
+from models.repair.settings import TrainingSettings
 
-_HOST_SIZE = 1500
-"""Bugs are injected only where the method and its class are quick to read."""
+_MAX_INJECTION_SIZE = 1500
+"""Bugs are injected only where the method and its class are this small, which keeps parsing quick."""
 _POOL = 16
 """This many batches are sorted by length together, which spares padding."""
 
@@ -33,7 +33,7 @@ class Batch(NamedTuple):
 
 
 def choose_vocabulary(fixes: Sequence[Fix], size: int) -> Vocabulary:
-    """The words that fixes in the most projects had to bring in, or that the most projects use."""
+    """Returns the words that fixes in the most projects had to bring in, or that the most projects use."""
     needed: Counter[tuple[str, str]] = Counter()
     used: Counter[tuple[str, str]] = Counter()
     for fix in fixes:
@@ -50,7 +50,7 @@ def choose_vocabulary(fixes: Sequence[Fix], size: int) -> Vocabulary:
 
 
 def adapt_vocabulary(inherited: Vocabulary, fixes: Sequence[Fix]) -> Vocabulary:
-    """The words that matter most in new data take the places of the least useful inherited ones."""
+    """Returns the inherited vocabulary, with its least useful words replaced by the new data's top words."""
     wanted, words = choose_vocabulary(fixes, len(inherited.words) // 7).words, list(inherited.words)
     free = (place for place in reversed(range(len(words))) if words[place] not in wanted)
     for word, place in zip((word for word in wanted if word not in inherited.ids), free, strict=False):
@@ -58,26 +58,29 @@ def adapt_vocabulary(inherited: Vocabulary, fixes: Sequence[Fix]) -> Vocabulary:
     return Vocabulary(words)
 
 
-def learnable(fix: Fix) -> bool:
-    """Whether the edit fits one window and one answer."""
+def is_learnable(fix: Fix) -> bool:
+    """Returns True if the edit fits one window and one output sequence."""
     span = fix.hunks[-1].end - fix.hunks[0].start
     new = sum(len(hunk.words) for hunk in fix.hunks)
     room = WINDOW if fix.features.length <= WINDOW else WINDOW - 20
     return len(fix.hunks) <= MAX_HUNKS and new <= MAX_NEW_TOKENS and span <= room
 
 
-class Examples:
-    def __init__(self, fixes: Sequence[Fix], vocabulary: Vocabulary, settings: Settings) -> None:
-        self._fixes = [fix for fix in fixes if learnable(fix)]
-        self._hosts = [
-            fix for fix in fixes if len(fix.pair.fixed) + len(fix.pair.context) // 10 < _HOST_SIZE
+class BatchSampler:
+    def __init__(self, fixes: Sequence[Fix], vocabulary: Vocabulary, settings: TrainingSettings) -> None:
+        self._fixes = [fix for fix in fixes if is_learnable(fix)]
+        self._injection_targets = [
+            fix for fix in fixes if len(fix.pair.fixed) + len(fix.pair.context) // 10 < _MAX_INJECTION_SIZE
         ] or self._fixes
         self._vocabulary, self._settings = vocabulary, settings
         weights = np.array([self._weight(fix) for fix in self._fixes])
         self._weights = weights / weights.sum()
 
     def _weight(self, fix: Fix) -> float:
-        """A fix that needs an unseen name still shows where bugs are, but no learner can ever write it."""
+        """Returns a fix's sampling weight.
+
+        A fix that needs an unseen name weighs less: it shows where bugs are, but no learner can write it.
+        """
         new = [word for hunk in fix.hunks for word in hunk.words]
         unseen = set(new).difference(fix.features.words, self._vocabulary.ids)
         short, alone = fix.features.length <= WINDOW, fix.pair.methods_changed == 1
@@ -97,9 +100,9 @@ class Examples:
                     yield self._batch(windows[part * size : (part + 1) * size])
 
     def _injected(self, random: np.random.Generator) -> Fix | None:
-        pair = self._hosts[random.integers(len(self._hosts))].pair
+        pair = self._injection_targets[random.integers(len(self._injection_targets))].pair
         made = inject(pair, Random(random.random()))
-        return made if made and learnable(made) else None
+        return made if made and is_learnable(made) else None
 
     def _window(self, fix: Fix, random: np.random.Generator) -> tuple[Window, list[Hunk]]:
         if random.random() < self._settings.injected:
@@ -107,7 +110,7 @@ class Examples:
         features, hunks = fix.features, fix.hunks
         first, last = hunks[0].start, hunks[-1].end
         if random.random() < self._settings.unchanged:
-            features, hunks, last = _correct(fix), [], first
+            features, hunks, last = _fixed_features(fix), [], first
         size = features.length
         if size > WINDOW:
             size = min(int(random.integers(last - first + 20, WINDOW + 1) + 20), WINDOW)
@@ -134,6 +137,6 @@ class Examples:
         )
 
 
-def _correct(fix: Fix) -> Features:
+def _fixed_features(fix: Fix) -> Features:
     method = fix.pair.method(fix.pair.fixed)
     return describe(method) if method and not method.broken else fix.features

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
-class Settings:
+class TrainingSettings:
     name: str
     tree: bool = False
     """Read the depth-first syntax tree instead of the tokens."""
@@ -18,7 +18,7 @@ class Settings:
     dropout: float = 0.3
     """The share of names whose spelling is hidden, so that learners rely on structure too."""
     noise: float = 0.0
-    """The share of channels that dropout silences. Small data needs some."""
+    """The dropout rate of the hidden channels. Small data sets need some."""
     words: int = 700
     steps: int = 5000
     batch: int = 64
@@ -27,22 +27,22 @@ class Settings:
     unchanged: float = 0.1
     """The share of examples that are correct code, to be left alone."""
     injected: float = 0.4
-    """The share whose bug is made up."""
+    """The share of examples whose bug is injected."""
     averaging: float = 0.002
-    """The weights that are kept follow the trained ones by this share at each step."""
+    """The rate of the exponential moving average of the weights, which is what a checkpoint keeps."""
     seed: int = 0
 
 
 LEARNERS = {
-    "edit": Settings("edit", output="edits", decoder_layers=2),
-    "st": Settings("st"),
-    "at": Settings("at", tree=True),
-    "sr": Settings("sr", recurrent=True, encoder_layers=1),
+    "edit": TrainingSettings("edit", output="edits", decoder_layers=2),
+    "st": TrainingSettings("st"),
+    "at": TrainingSettings("at", tree=True),
+    "sr": TrainingSettings("sr", recurrent=True, encoder_layers=1),
 }
 
 
-def tiny(settings: Settings) -> Settings:
-    """Trains in seconds."""
+def tiny(settings: TrainingSettings) -> TrainingSettings:
+    """Returns the settings of a network so small that it trains in seconds."""
     return replace(
         settings,
         width=32,

@@ -18,20 +18,20 @@ from tqdm import tqdm
 from bugsieve.java.windows import Vocabulary
 from models.mining.fixes import read_fixes
 from models.mining.projects import read_projects
-from models.progress import Clock
+from models.progress import CpuBudget
 from models.repair import checkpoints
-from models.repair.examples import Batch, Examples, adapt_vocabulary, choose_vocabulary, learnable
-from models.repair.network import Network
-from models.repair.settings import LEARNERS, Settings, tiny
+from models.repair.examples import Batch, BatchSampler, adapt_vocabulary, choose_vocabulary, is_learnable
+from models.repair.network import RepairNetwork
+from models.repair.settings import LEARNERS, TrainingSettings, tiny
 
-_CHECK_EVERY = 500
+_CHECKPOINT_EVERY = 500
 _VALIDATION_BATCHES = 32
 _OVERRUN = 30
 """Seconds that the last step and its validation may add to a budget."""
 
 
-def _optimizers(network: Network) -> list[torch.optim.Optimizer]:
-    """Muon for the inner matrices, where it learns far more from each step, and AdamW for the rest."""
+def _optimizers(network: RepairNetwork) -> list[torch.optim.Optimizer]:
+    """Returns Muon for the hidden matrices, where it learns far more per step, and AdamW for the rest."""
     outer = (network.write, network.follow)
     inner = [m.weight for m in network.modules() if isinstance(m, nn.Linear) and m not in outer]
     rest = [p for p in network.parameters() if all(p is not matrix for matrix in inner)]
@@ -43,43 +43,46 @@ def _optimizers(network: Network) -> list[torch.optim.Optimizer]:
 
 
 def _loss(network: nn.Module, batch: Batch, device: torch.device) -> torch.Tensor:
-    """For each example."""
-    fast = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
-    with torch.autocast(device.type, torch.bfloat16, enabled=fast):
+    """Returns the mean loss per example."""
+    use_bfloat16 = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    with torch.autocast(device.type, torch.bfloat16, enabled=use_bfloat16):
         losses: torch.Tensor = network(*(part.to(device) for part in batch))
     return losses.sum() / len(losses)
 
 
-def _rate(settings: Settings, step: int, share: float) -> float:
-    """It warms up, holds, and then falls to a third. Averaging does the rest."""
-    warmth = step / min(100, settings.steps / 10)
-    return settings.rate * min(warmth, 1, 4 / 3 - min(share, 1))
+def _learning_rate(settings: TrainingSettings, step: int, share: float) -> float:
+    """Returns the learning rate: it warms up, holds, and then decays to a third."""
+    warmup = step / min(100, settings.steps / 10)
+    return settings.rate * min(warmup, 1, 4 / 3 - min(share, 1))
 
 
-def _validation(data: Path, network: Network) -> list[Batch]:
-    if not (fixes := list(filter(learnable, read_fixes(data, "valid")))):
+def _validation(data: Path, network: RepairNetwork) -> list[Batch]:
+    if not (fixes := list(filter(is_learnable, read_fixes(data, "valid")))):
         return []
-    examples = Examples(fixes, network.vocabulary, replace(network.settings, dropout=0, injected=0, seed=0))
+    examples = BatchSampler(
+        fixes, network.vocabulary, replace(network.settings, dropout=0, injected=0, seed=0)
+    )
     return list(islice(examples.batches(), _VALIDATION_BATCHES))
 
 
 def train(
     data: Path,
     out: Path,
-    settings: Settings,
+    settings: TrainingSettings,
     origin: Path | None = None,
     vocabulary: Vocabulary | None = None,
     minutes: float | None = None,
-    watch: Callable[[int, Network], None] | None = None,
-) -> Network:
-    """The checkpoint `origin` gives every weight that fits, and without a vocabulary most of that.
+    on_step: Callable[[int, RepairNetwork], None] | None = None,
+) -> RepairNetwork:
+    """Trains a network and returns its averaged weights.
 
-    `minutes` of CPU time end a single process early. `watch` sees the kept weights after each step.
+    The checkpoint `origin` gives every weight that fits, and most of the vocabulary unless one is given.
+    `minutes` of CPU time end a single process early. `on_step` gets the averaged weights after each step.
     """
     rank, local = int(os.environ.get("RANK", 0)), int(os.environ.get("LOCAL_RANK", 0))
     device = torch.device("cuda", local) if torch.cuda.is_available() else torch.device("cpu")
     fixes = read_fixes(data, "train")
-    if not any(map(learnable, fixes)):
+    if not any(map(is_learnable, fixes)):
         raise click.ClickException(f"{data} holds no fix to learn from")
     start, inherited = checkpoints.load(origin) if origin else (None, {})
     torch.manual_seed(settings.seed)
@@ -88,9 +91,9 @@ def train(
         vocabulary = (
             adapt_vocabulary(start.vocabulary, fixes) if start else choose_vocabulary(fixes, settings.words)
         )
-    network = Network(settings, vocabulary)
+    network = RepairNetwork(settings, vocabulary)
     if start:
-        checkpoints.inherit(network, start)
+        checkpoints.warm_start(network, start)
     stored: dict[str, Any] = {}
     if out.exists():
         network, stored = checkpoints.load(out)
@@ -111,8 +114,10 @@ def train(
     listed = [asdict(project) for project in read_projects(data / "projects.tsv") if project.split == "train"]
     projects = listed + [project for project in inherited.get("projects", ()) if project not in listed]
     validation = _validation(data, network)
-    done, clock, recent = stored.get("step", 0), Clock(minutes, stored.get("seconds", 0.0)), 0.0
-    batches = islice(Examples(fixes, network.vocabulary, settings).batches(done, rank), settings.steps - done)
+    done, clock, running_loss = stored.get("step", 0), CpuBudget(minutes, stored.get("seconds", 0.0)), 0.0
+    batches = islice(
+        BatchSampler(fixes, network.vocabulary, settings).batches(done, rank), settings.steps - done
+    )
     progress = tqdm(batches, settings.name, settings.steps, initial=done, disable=rank > 0, mininterval=10)
     for step, batch in enumerate(progress, done + 1):
         share = max(step / settings.steps, clock.share)
@@ -120,20 +125,20 @@ def train(
         loss.backward()  # type: ignore[no-untyped-call]
         nn.utils.clip_grad_norm_(network.parameters(), 5.0)
         for optimizer in optimizers:
-            optimizer.param_groups[0]["lr"] = _rate(settings, step, share)
+            optimizer.param_groups[0]["lr"] = _learning_rate(settings, step, share)
             optimizer.step()
             optimizer.zero_grad()
-        for kept, trained in zip(average.parameters(), network.parameters(), strict=True):
-            kept.lerp_(trained.detach(), min(max(settings.averaging, 4 / step), 1))
-        recent += (loss.item() - recent) * max(0.01, 1 / (step - done))
-        if watch:
-            watch(step, average)
-        if rank == 0 and (step % _CHECK_EVERY == 0 or share >= 1):
+        for averaged, trained in zip(average.parameters(), network.parameters(), strict=True):
+            averaged.lerp_(trained.detach(), min(max(settings.averaging, 4 / step), 1))
+        running_loss += (loss.item() - running_loss) * max(0.01, 1 / (step - done))
+        if on_step:
+            on_step(step, average)
+        if rank == 0 and (step % _CHECKPOINT_EVERY == 0 or share >= 1):
             with torch.no_grad():
                 losses = [_loss(average, one, device).item() for one in validation]
             valid = fmean(losses) if losses else None
             held_out = f", on validation {valid:.3f}" if valid else ""
-            tqdm.write(f"step {step}: loss {recent:.3f}{held_out}", sys.stderr)
+            tqdm.write(f"step {step}: loss {running_loss:.3f}{held_out}", sys.stderr)
             reached = {
                 "step": step,
                 "seconds": clock.seconds,

@@ -15,24 +15,33 @@ from bugsieve.localize.query import build_query
 from bugsieve.localize.rankers.semirfl import RERANKED, SIGNALS, report_terms, signal_inputs, statement_terms
 from bugsieve.localize.report import parse_report
 from bugsieve.workspace.folders import write_whole
-from models.localize.reports import GENLOC, SEMIRFL, TUNING_REPORTS, UNCOUNTED, project_of, replay, uncounted
+from models.localize.reports import (
+    GENLOC,
+    SEMIRFL,
+    TRAINING_ONLY_SETS,
+    VALIDATION_REPORTS,
+    non_test_reports,
+    project_of,
+    replay,
+)
 
-READ = 40
-"""So many of a report's best files have their statements kept, beside the fixed ones."""
+_FILES_WITH_STATEMENTS = 40
+"""The number of a report's best files whose statements are kept, besides the fixed files."""
 _RANDOM_FILES = 40
+_INTERNED_FILES = 65_536
 _ROUGH_WEIGHTS = np.array([2.0, 0.3, 0.4, 1.0, 1.0])
 
 
 class Example(NamedTuple):
     report: Ints
     inputs: Floats
-    """The best files by a rough score, and then some at random."""
+    """The signals of the best files by a rough score, and then of some random files."""
     fixed: Flags
     statements: dict[int, bytes]
 
 
 def is_held_out(name: str) -> bool:
-    """The paper's four projects, which only give a tuning sample."""
+    """Returns True for the paper's four projects, which give only a validation sample."""
     return project_of(name) in SEMIRFL
 
 
@@ -44,25 +53,25 @@ def rough_scores(inputs: Floats) -> Floats:
 def example_of(
     evidence: Evidence, inputs: Floats, rough: Floats, fixed: Flags, random: np.random.Generator
 ) -> Example:
-    """From a row of inputs, a rough score and a flag for each file."""
+    """Returns a report's example, from each file's signals, rough score and label."""
     files = top_k(rough, len(rough))
     files = np.concatenate([files[:RERANKED], random.permutation(files[RERANKED:])[:_RANDOM_FILES]])
-    read = [place for place, file in enumerate(files) if place < READ or fixed[file]]
+    read = [place for place, file in enumerate(files) if place < _FILES_WITH_STATEMENTS or fixed[file]]
     rows = evidence.snapshot.per_file_cache("statements", statement_terms, files[read].tolist())
-    statements = dict(zip(read, map(_shared, rows), strict=True))
+    statements = dict(zip(read, map(_intern, rows), strict=True))
     return Example(report_terms(evidence.query.report), inputs[files], fixed[files], statements)
 
 
-@lru_cache(1 << 16)
-def _shared(rows: bytes) -> bytes:
-    """One object for equal values, which a pickle then holds once."""
+@lru_cache(_INTERNED_FILES)
+def _intern(rows: bytes) -> bytes:
+    """Returns one shared object for equal values, so that a pickle holds it once."""
     return rows
 
 
 def collect(data: Path, clones: Path, name: str, limit: int) -> list[Example]:
     examples, random = [], np.random.default_rng(0)
     for labelled, snapshot in replay(
-        uncounted(data, name)[-(TUNING_REPORTS if is_held_out(name) else limit) :], clones
+        non_test_reports(data, name)[-(VALIDATION_REPORTS if is_held_out(name) else limit) :], clones
     ):
         evidence = Evidence(snapshot, build_query(parse_report(labelled.text)))
         inputs, fixed = signal_inputs(evidence), fixed_mask(snapshot.files.paths, labelled.fixed_files)
@@ -86,7 +95,7 @@ def read_examples(folder: Path, held_out: bool) -> dict[str, list[Example]]:
 @click.option("--limit", default=1000, help="The most reports taken from one set.")
 def main(data: Path, clones: Path, out: Path, limit: int) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    for name in (*GENLOC, *UNCOUNTED):
+    for name in (*GENLOC, *TRAINING_ONLY_SETS):
         if not (path := out / f"{name}.pickle").exists() and (examples := collect(data, clones, name, limit)):
             write_examples(path, examples)
             click.echo(f"{name}: {len(examples)} reports", err=True)

@@ -15,7 +15,7 @@ _HIDDEN = 32
 
 
 class _Convolutions(nn.Module):
-    """Kernels of several sizes along the last axis but one, side by side."""
+    """One-dimensional convolutions with kernels of several sizes, whose feature maps are concatenated."""
 
     def __init__(self, width: int, maps: dict[int, int]) -> None:
         super().__init__()
@@ -33,23 +33,23 @@ class _Convolutions(nn.Module):
         return torch.cat(self._maps(rows), -1).relu()
 
     def pooled(self, rows: Tensor, present: Tensor) -> Tensor:
-        """The largest output of the rows that are present. Pooling first trains several times faster."""
+        """Max-pools the rows that are present. Pooling before the ReLU trains several times faster."""
         absent = torch.where(present, 0.0, -1e4)[..., None]
-        return torch.cat([_largest(one + absent.to(one.dtype)) for one in self._maps(rows)], -1).relu()
+        return torch.cat([_max_pool(one + absent.to(one.dtype)) for one in self._maps(rows)], -1).relu()
 
 
-def _largest(rows: Tensor) -> Tensor:
-    """Along the second axis. The gradient of `amax` is slow."""
+def _max_pool(rows: Tensor) -> Tensor:
+    """Max-pools along the second axis. It avoids `amax`, whose gradient is slow."""
     return rows.max(1).values
 
 
-def _gains(places: int, half: float) -> nn.Parameter:
-    """A learned weight for each place, so that a title and a class's declaration can count for more."""
+def _position_weights(places: int, half: float) -> nn.Parameter:
+    """Returns a learned weight for each position, so that a title or a class's declaration can count more."""
     return nn.Parameter((0.4 + 0.6 / (1 + torch.arange(places) / half))[:, None])
 
 
-class Network(nn.Module):
-    """The two CNNs start out alike, so that equal words meet from the first step."""
+class SemirFLNetwork(nn.Module):
+    """Both CNNs start with the same weights, so that equal words match from the first step."""
 
     def __init__(self, word_vectors: Tensor) -> None:
         super().__init__()
@@ -60,7 +60,10 @@ class Network(nn.Module):
         self.statement_words = copy.deepcopy(self.report_words)
         self.statements = _Convolutions(_MAPS, _STATEMENT_MAPS)
         nn.init.eye_(self.statements.get_parameter("kernels.0.weight"))
-        self.report_gains, self.statement_gains = _gains(REPORT_WORDS, 8), _gains(STATEMENTS, 1)
+        self.report_gains, self.statement_gains = (
+            _position_weights(REPORT_WORDS, 8),
+            _position_weights(STATEMENTS, 1),
+        )
         joined = 3 * _MAPS + _STATEMENT_MAPS[3]
         self.compare = nn.Sequential(
             nn.Dropout(0.2), nn.Linear(joined, _HIDDEN), nn.ReLU(), nn.Linear(_HIDDEN, 1)
@@ -72,23 +75,25 @@ class Network(nn.Module):
 
     def report(self, ids: Tensor) -> Tensor:
         maps: Tensor = self.report_words(self.words(ids)) * (ids > 0)[..., None]
-        return _largest(maps * self.report_gains)
+        return _max_pool(maps * self.report_gains)
 
     def source(self, ids: Tensor) -> Tensor:
-        """For files of statements of words."""
+        """Returns a vector for each file. The axes of `ids` are files, statements and words."""
         flat = ids.reshape(-1, STATEMENT_WORDS)
         statements = self.statement_words.pooled(self.words(flat), flat > 0)
         maps: Tensor = self.statements(statements.reshape(ids.shape[0], -1, _MAPS)) * (ids[..., :1] > 0)
-        return _largest(maps * self.statement_gains[: ids.shape[1]])
+        return _max_pool(maps * self.statement_gains[: ids.shape[1]])
 
     def match(self, report: Tensor, sources: Tensor) -> Tensor:
-        """The semantic score of each report's files."""
+        """Returns the semantic score of each report's files."""
         report = functional.layer_norm(report, [_MAPS])[:, None].expand(-1, sources.shape[1], -1)
-        alike = report * functional.layer_norm(sources[..., :_MAPS], [_MAPS])
-        compared: Tensor = self.compare(torch.cat([report, sources, alike], 2))[..., 0]
-        return compared + 3 * self.sharpness * alike.mean(2)
+        similarity = report * functional.layer_norm(sources[..., :_MAPS], [_MAPS])
+        compared: Tensor = self.compare(torch.cat([report, sources, similarity], 2))[..., 0]
+        return compared + 3 * self.sharpness * similarity.mean(2)
 
-    def fuse(self, inputs: Tensor, meaning: Tensor) -> tuple[Tensor, Tensor]:
-        """The score without the CNNs, and with them."""
+    def fuse(self, inputs: Tensor, semantic_score: Tensor) -> tuple[Tensor, Tensor]:
+        """Returns the scores without the CNNs, and with them."""
         plain = self.plain(inputs)[..., 0]
-        return plain, plain + meaning + self.fusion(torch.cat([inputs, meaning[..., None]], -1))[..., 0]
+        return plain, plain + semantic_score + self.fusion(
+            torch.cat([inputs, semantic_score[..., None]], -1)
+        )[..., 0]

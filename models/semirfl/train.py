@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -17,17 +18,17 @@ from bugsieve.arrays import Ints
 from bugsieve.localize.index.terms import unpack
 from bugsieve.localize.rankers.semirfl import STATEMENT_WORDS, UNKNOWN_WORDS, word_ids
 from models.localize.listwise import listwise_loss
-from models.progress import Clock, store
+from models.progress import CpuBudget, save_checkpoint
 from models.semirfl.examples import Example, read_examples
-from models.semirfl.network import Network
+from models.semirfl.network import SemirFLNetwork
 
 WIDTH = 64
-_RATE = 5e-4
+_LEARNING_RATE = 5e-4
 _BATCH, _NEGATIVES, _POSITIVES, _GROUP = 8, 10, 2, 12
 
 
 def word_vectors(examples: Sequence[Example]) -> tuple[Ints, Tensor]:
-    """The sorted vocabulary, and skip-gram vectors for it and for the unknown words."""
+    """Returns the sorted vocabulary, and skip-gram vectors for it and for the unknown words."""
     files = {
         rows[:96]: rows for example in examples for rows in example.statements.values()
     }  # one version of each
@@ -59,7 +60,9 @@ def _batches(examples: Sequence[Example], size: int, random: np.random.Generator
         yield [examples[place] for place in order[start : start + size]]
 
 
-def _train_plain(network: Network, examples: Sequence[Example], random: np.random.Generator) -> None:
+def _train_without_cnns(
+    network: SemirFLNetwork, examples: Sequence[Example], random: np.random.Generator
+) -> None:
     optimizer = torch.optim.AdamW(network.plain.parameters())
     for rate in np.geomspace(2e-2, 5e-4, 12):
         optimizer.param_groups[0]["lr"] = rate
@@ -75,40 +78,46 @@ def _train_plain(network: Network, examples: Sequence[Example], random: np.rando
     network.plain.requires_grad_(False)
 
 
-def _sources(network: Network, files: Sequence[Ints]) -> Tensor:
-    """A few of like length at a time, which spares padding and fits the CPU's cache."""
+def _encode_files(network: SemirFLNetwork, files: Sequence[Ints]) -> Tensor:
+    """Encodes the files in groups of similar length, which saves padding and fits the CPU's cache."""
     order = np.argsort([len(statements) for statements in files])
-    groups = np.array_split(order, -(-len(files) // _GROUP))
+    groups = np.array_split(order, ceil(len(files) / _GROUP))
     return torch.cat([network.source(_padded([files[n] for n in group])) for group in groups])[
         order.argsort()
     ]
 
 
 def scores(
-    network: Network, vocabulary: Ints, batch: Sequence[Example], places: Sequence[Sequence[int]]
+    network: SemirFLNetwork, vocabulary: Ints, batch: Sequence[Example], places: Sequence[Sequence[int]]
 ) -> tuple[Tensor, Tensor]:
-    """Without the CNNs and with them, for equally many files of each report."""
+    """Returns the scores without the CNNs and with them, for equally many files of each report."""
     rows = [unpack(example.statements[n]) for example, own in zip(batch, places, strict=True) for n in own]
-    sources = _sources(network, [word_ids(vocabulary, row).reshape(-1, STATEMENT_WORDS) for row in rows])
+    sources = _encode_files(network, [word_ids(vocabulary, row).reshape(-1, STATEMENT_WORDS) for row in rows])
     reports = network.report(_padded([word_ids(vocabulary, example.report) for example in batch]))
-    meaning = network.match(reports.float(), sources.float().reshape(len(batch), len(places[0]), -1))
-    return network.fuse(_padded([e.inputs[list(own)] for e, own in zip(batch, places, strict=True)]), meaning)
+    semantic_score = network.match(reports.float(), sources.float().reshape(len(batch), len(places[0]), -1))
+    return network.fuse(
+        _padded([e.inputs[list(own)] for e, own in zip(batch, places, strict=True)]), semantic_score
+    )
 
 
-def _sample(network: Network, example: Example, random: np.random.Generator) -> tuple[list[int], Tensor]:
-    """Some fixed files and some that fool the plain ranking, with the log of each one's chance."""
+def _sample(
+    network: SemirFLNetwork, example: Example, random: np.random.Generator
+) -> tuple[list[int], Tensor]:
+    """Samples fixed files and hard negatives, and returns them with their log sampling corrections."""
     read = np.array(list(example.statements))
     right, wrong = read[example.fixed[read]], read[~example.fixed[read]]
-    odds = (network.plain(torch.from_numpy(example.inputs[wrong]))[:, 0].double() * 0.7).softmax(0).numpy()
+    probabilities = (
+        (network.plain(torch.from_numpy(example.inputs[wrong]))[:, 0].double() * 0.7).softmax(0).numpy()
+    )
     right = random.permutation(right)[:_POSITIVES]
-    drawn = random.choice(len(wrong), _NEGATIVES + _POSITIVES - len(right), p=odds)
+    drawn = random.choice(len(wrong), _NEGATIVES + _POSITIVES - len(right), p=probabilities)
     return [*right, *wrong[drawn]], torch.from_numpy(
-        np.log(np.append(np.ones(len(right)), odds[drawn] * len(drawn)))
+        np.log(np.append(np.ones(len(right)), probabilities[drawn] * len(drawn)))
     )
 
 
 def _loss(
-    network: Network, vocabulary: Ints, batch: Sequence[Example], random: np.random.Generator
+    network: SemirFLNetwork, vocabulary: Ints, batch: Sequence[Example], random: np.random.Generator
 ) -> Tensor:
     places, drawn = zip(*(_sample(network, example, random) for example in batch), strict=True)
     with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
@@ -117,7 +126,7 @@ def _loss(
     return listwise_loss(fused - torch.stack(drawn), torch.ones_like(fixed), fixed)
 
 
-def _accuracies(network: Network, vocabulary: Ints, examples: Sequence[Example]) -> str:
+def _accuracies(network: SemirFLNetwork, vocabulary: Ints, examples: Sequence[Example]) -> str:
     hits = []
     with torch.no_grad():
         for example in examples:
@@ -137,54 +146,57 @@ def fit(
     words: Callable[[], tuple[Ints, Tensor]],
     out: Path,
     epochs: int,
-    tuning: Sequence[Example] = (),
+    validation: Sequence[Example] = (),
     minutes: float | None = None,
 ) -> None:
-    """`words` gives the result of `word_vectors`. The CNNs stop early once `minutes` of CPU time are used."""
+    """Trains into `out`.
+
+    `words` gives the result of `word_vectors`. The CNNs stop early once `minutes` of CPU time are used.
+    """
     examples = [
         e for own in sets.values() for e in own if e.fixed.any() and not e.fixed[list(e.statements)].all()
     ]
     stored: dict[str, Any] = torch.load(out) if out.exists() else {"epoch": 0}
-    clock = Clock(minutes, stored.get("seconds", 0.0))
+    clock = CpuBudget(minutes, stored.get("seconds", 0.0))
     if stored["epoch"]:
         vocabulary, network = load(out)
     else:
         vocabulary, vectors = words()
         torch.manual_seed(0)
-        network = Network(vectors)
-        _train_plain(network, examples, np.random.default_rng(0))
+        network = SemirFLNetwork(vectors)
+        _train_without_cnns(network, examples, np.random.default_rng(0))
     optimizer = torch.optim.AdamW([p for p in network.parameters() if p.requires_grad], weight_decay=0.05)
     if stored["epoch"]:
         optimizer.load_state_dict(stored["optimizer"])
     for epoch in range(stored["epoch"], epochs):
-        random, steps = np.random.default_rng(epoch), -(-len(examples) // _BATCH)
+        random, steps = np.random.default_rng(epoch), ceil(len(examples) / _BATCH)
         for step, batch in enumerate(tqdm(_batches(examples, _BATCH, random), total=steps, mininterval=30)):
             if (share := max((epoch + step / steps) / epochs, clock.share)) >= 1:
                 break
-            optimizer.param_groups[0]["lr"] = _RATE * (1 - share)
+            optimizer.param_groups[0]["lr"] = _LEARNING_RATE * (1 - share)
             _loss(network, vocabulary, batch, random).backward()  # type: ignore[no-untyped-call]
             optimizer.step()
             optimizer.zero_grad()
-        if tuning:
-            click.echo(_accuracies(network, vocabulary, tuning), err=True)
+        if validation:
+            click.echo(_accuracies(network, vocabulary, validation), err=True)
         state = {
             "weights": network.state_dict(),
             "optimizer": optimizer.state_dict(),
             "vocabulary": vocabulary.tolist(),
         }
-        store(out, state | {"epoch": epoch + 1, "seconds": clock.seconds, "sets": list(sets)})
+        save_checkpoint(out, state | {"epoch": epoch + 1, "seconds": clock.seconds, "sets": list(sets)})
         if clock.share >= 1:
             break
 
 
 def train(folder: Path, out: Path, epochs: int) -> None:
-    sets, tuning = read_examples(folder, held_out=False), read_examples(folder, held_out=True)
-    fit(sets, lambda: word_vectors([*chain(*sets.values())]), out, epochs, [*chain(*tuning.values())])
+    sets, validation = read_examples(folder, held_out=False), read_examples(folder, held_out=True)
+    fit(sets, lambda: word_vectors([*chain(*sets.values())]), out, epochs, [*chain(*validation.values())])
 
 
-def load(path: Path) -> tuple[Ints, Network]:
+def load(path: Path) -> tuple[Ints, SemirFLNetwork]:
     stored = torch.load(path)
-    network = Network(stored["weights"]["words.weight"])
+    network = SemirFLNetwork(stored["weights"]["words.weight"])
     network.load_state_dict(stored["weights"])
     network.plain.requires_grad_(False)
     return np.array(stored["vocabulary"], np.uint32), network.eval()

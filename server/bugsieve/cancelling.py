@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 Progress = Callable[[str, int, int], None]
-"""It is told a step, how much of it is done, and of how much, or 0."""
+"""A callback that takes a step's name, the units done, and the total units, or 0 if that is unknown."""
 _checks: ContextVar[tuple[Callable[[], None], ...]] = ContextVar("checks", default=())
 
 
@@ -16,7 +16,7 @@ def check_cancelled() -> None:
 
 
 @contextmanager
-def stopped_by(check: Callable[[], None]) -> Iterator[None]:
+def cancellation_scope(check: Callable[[], None]) -> Iterator[None]:
     """Inside it, `check_cancelled` calls `check`, which raises to stop the work."""
     token = _checks.set((*_checks.get(), check))
     try:

@@ -15,15 +15,15 @@ from hypothesis import strategies as st
 from benchmarks.fixfilterfix import baselines
 from benchmarks.fixfilterfix.__main__ import main as fix_filter_fix
 from benchmarks.fixfilterfix.abstraction import Abstraction
+from benchmarks.fixfilterfix.bfp_format import BfpFormat, parse_tokens, to_java
 from benchmarks.fixfilterfix.cropping import cropped
-from benchmarks.fixfilterfix.form import Form, parsed, to_java
-from benchmarks.fixfilterfix.learners import Budget
-from benchmarks.fixfilterfix.sets import SMALL, Sets
+from benchmarks.fixfilterfix.datasets import SMALL, Datasets
+from benchmarks.fixfilterfix.learners import TrainingBudget
 from benchmarks.fixfilterfix.training_data import prepare
 from benchmarks.semirfl.__main__ import main as semirfl
-from benchmarks.semirfl.signals import SIMILAR_BUGS, Archive
+from benchmarks.semirfl.signals import SIMILAR_BUGS, ReportHistory
 from benchmarks.semirfl.training_data import older_reports
-from benchmarks.theory import Record
+from benchmarks.theory import LearnerOutcomes
 from bugsieve.localize.index.indexer import Index
 from models.localize.reports import read_reports
 from models.mining.fixes import read_fixes
@@ -33,7 +33,7 @@ from models.repair.train import train
 
 NAMES = "id name key path size index count data item list node text".split()
 IDIOMS = [*NAMES, "0", "1", "get", "length", "java.lang.String", "java.lang.System.out.println"]
-FORM = Form(IDIOMS)
+FORM = BfpFormat(IDIOMS)
 
 
 def run(command, *arguments):
@@ -68,7 +68,7 @@ def test_bfp_becomes_plain_java_and_back(bfp, java):
 
 def test_a_method_without_a_body_survives():
     text = "abstract java.lang.String METHOD_1 ( ) ;"
-    assert parsed(to_java(text))
+    assert parse_tokens(to_java(text))
     assert FORM.from_java(to_java(text)) == text
 
 
@@ -77,12 +77,12 @@ def test_abstraction_keeps_idioms_and_numbers_the_rest():
         'String show(Cart cart) {{ System.out.println("cart" + Cart.LIMIT); return Texts.of(cart, {}); }}'
     )
     abstraction = Abstraction(FORM.idioms)
-    buggy, fixed = abstraction.pair(parsed([method.format(7)]), parsed([method.format("limit")]))
+    buggy, fixed = abstraction.pair(parse_tokens([method.format(7)]), parse_tokens([method.format("limit")]))
     assert FORM.from_java(buggy) == (
         "java.lang.String METHOD_1 ( TYPE_1 VAR_1 ) { java.lang.System.out.println ("
         " ( STRING_1 + ( VAR_2 ) ) ) ; return TYPE_2 . METHOD_2 ( VAR_1 , INT_1 ) ; }"
     )
-    assert abstraction.brings_ids
+    assert abstraction.has_new_ids
     assert set(fixed) - set(buggy) == {"var501"}
 
 
@@ -98,12 +98,12 @@ def test_cropping_keeps_the_fix_and_the_names_that_it_needs():
 @given(st.lists(st.tuples(*[st.sampled_from("cuw")] * 2), max_size=40))
 def test_the_theory_predicts_each_baseline(outcomes):
     records = [
-        Record(*({n for n, both in enumerate(outcomes) if both[side] == kind} for kind in "cu"))
+        LearnerOutcomes(*({n for n, both in enumerate(outcomes) if both[side] == kind} for kind in "cu"))
         for side in (0, 1)
     ]
     for baseline in baselines.BASELINES.values():
-        correct, cost = baselines.measured(baseline, *records, len(outcomes))
-        assert (len(correct), cost) == baselines.predicted(baseline, *records, len(outcomes))
+        correct, cost = baselines.simulate_baseline(baseline, *records, len(outcomes))
+        assert (len(correct), cost) == baselines.predict_baseline(baseline, *records, len(outcomes))
 
 
 def bfp_row(first, second):
@@ -132,22 +132,24 @@ def repair_data(tmp_path_factory):
 
 
 def test_no_pair_that_matches_a_test_input_is_trained_on(repair_data, tmp_path):
-    sets = Sets(repair_data)
-    twin = " ".join(sets.pairs(SMALL, "test")[0][0]).replace("method1", "check").replace("var1", "(limit)")
+    datasets = Datasets(repair_data)
+    twin = (
+        " ".join(datasets.pairs(SMALL, "test")[0][0]).replace("method1", "check").replace("var1", "(limit)")
+    )
     other = "@Override void check(int total) { if (total > limit) stop(); }"
     mined = [Pair("", "", "", "", text, text.replace(">", ">="), "", 1) for text in (twin, other)]
     write_pairs(tmp_path / "team+shop.jsonl.gz", mined)
-    assert prepare(sets, SMALL, tmp_path / "small", tmp_path, None)["mined"] == 1
+    assert prepare(datasets, SMALL, tmp_path / "small", tmp_path, None)["mined"] == 1
     inputs = {fix.pair.buggy for fix in read_fixes(tmp_path / "small", "train")}
     assert "void method1 ( int var1 ) { if ( var1 > var2 ) method2 ( ) ; }" in inputs
-    assert inputs.isdisjoint(" ".join(buggy) for buggy, _ in sets.pairs(SMALL, "test"))
+    assert inputs.isdisjoint(" ".join(buggy) for buggy, _ in datasets.pairs(SMALL, "test"))
 
 
 def test_the_official_split_replaces_the_substitutes(repair_data, tmp_path):
     (tmp_path / "small").mkdir()
     for side, text in bfp_row("id", "key").items():
         (tmp_path / "small" / f"train.buggy-fixed.{side}").write_text(f"{text} \n")
-    assert prepare(Sets(repair_data), SMALL, tmp_path / "out", tmp_path, tmp_path) == {"own": 1}
+    assert prepare(Datasets(repair_data), SMALL, tmp_path / "out", tmp_path, tmp_path) == {"own": 1}
 
 
 def refusal(command, *arguments):
@@ -164,8 +166,8 @@ def test_missing_inputs_are_named(repair_data, labelled, tmp_path):
 
 
 def test_a_smaller_budget_is_not_served_by_a_longer_run(repair_data, tmp_path):
-    prepare(Sets(repair_data), "codrep-real", tmp_path, tmp_path, None)
-    settings = replace(Budget(1, is_tiny=True).settings("st"), steps=1)
+    prepare(Datasets(repair_data), "codrep-real", tmp_path, tmp_path, None)
+    settings = replace(TrainingBudget(1, is_tiny=True).settings("st"), steps=1)
     network = train(tmp_path, tmp_path / "st.pt", settings)
     checkpoints.save(tmp_path / "st.pt", network, seconds=600)
     with pytest.raises(ClickException, match="more than 2 minutes"):
@@ -201,7 +203,7 @@ def test_only_reports_that_were_fixed_before_count(labelled):
     reports = read_reports(labelled, "storm")
     report = reports[13]  # the second of three about one file
     snapshot = Index(labelled / "clones" / "team+things").at(report.base_commit)
-    signals = Archive(reports).evidence(report, snapshot).everywhere
+    signals = ReportHistory(reports).evidence(report, snapshot).everywhere
     assert signals["often.fixes"].sum() == 13
     for name in (SIMILAR_BUGS, "similar.filtering"):
         assert [snapshot.files.paths[signals[name].argmax()]] == report.fixed_files

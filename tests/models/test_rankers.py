@@ -15,13 +15,13 @@ from bugsieve.localize.suspects import Ranking
 from export import semirfl as semirfl_export
 from labelled import THINGS
 from models.localize import examples, train
-from models.localize.reports import FOLDS, uncounted
+from models.localize.reports import FOLDS, non_test_reports
 from models.semirfl import examples as semirfl_examples
 from models.semirfl import train as semirfl_train
 
 
 def test_no_counted_report_is_tuned_on(labelled):
-    assert [int(report.id) for report in uncounted(labelled, "tomcat-fulltext")] == [
+    assert [int(report.id) for report in non_test_reports(labelled, "tomcat-fulltext")] == [
         *range(1, 20),
         *range(21, 30),
     ]
@@ -60,7 +60,7 @@ def test_semirfl_scores_the_same_in_onnx_as_in_pytorch(labelled, tmp_path):
     semirfl_train.train(tmp_path, tmp_path / "semirfl.pt", epochs=1)
     semirfl_export.export(tmp_path / "semirfl.pt", tmp_path / "model")
 
-    last, report = collected[-1], uncounted(labelled, "storm")[-1]
+    last, report = collected[-1], non_test_reports(labelled, "storm")[-1]
     vocabulary, network = semirfl_train.load(tmp_path / "semirfl.pt")
     expected = semirfl_train.scores(network, vocabulary, [last], [list(last.statements)])[1][0].softmax(0)
     snapshot = Index(labelled / "clones" / "team+things").at(report.base_commit)

@@ -125,7 +125,7 @@ def test_an_interrupted_training_resumes_to_the_same_weights(mined, tmp_path, mo
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-        patched.setattr(train, "_CHECK_EVERY", 3)
+        patched.setattr(train, "_CHECKPOINT_EVERY", 3)
         patched.setattr(checkpoints, "save", save_and_die)
         train.train(mined, tmp_path / "parts.pt", settings)
     resumed = train.train(mined, tmp_path / "parts.pt", settings)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.paper_cascade import run_paper_cascade
-from benchmarks.theory import Record, advantage, best_order, predict
+from benchmarks.theory import LearnerOutcomes, advantage, best_order, predict
 from bugsieve.errors import InputError
 from bugsieve.java.diff import Hunk
 from bugsieve.repair.candidates import Candidate, hint_of
@@ -92,7 +92,8 @@ def test_the_theory_gives_the_papers_figures():
     }
     bugs = [cell for cell, count in table_4.items() for _ in range(count)]
     tokens, tree = (
-        Record(*({n for n, bug in enumerate(bugs) if bug[side] == mark} for mark in "CU")) for side in (0, 1)
+        LearnerOutcomes(*({n for n, bug in enumerate(bugs) if bug[side] == mark} for mark in "CU"))
+        for side in (0, 1)
     )
     assert predict([tokens, tree], len(bugs)) == (947, 8338)
     assert predict([tree, tokens], len(bugs)) == (854, 7612)
@@ -123,7 +124,7 @@ def test_the_theory_predicts_the_real_cascade(optimal, bugs):
     ]
     correct = sum(b"return b" in fix.fixed for outcome in outcomes for fix in outcome.fixes)
     records = [
-        Record(*({n for n, bug in enumerate(bugs) if bug[side] == mark} for mark in "CU"))
+        LearnerOutcomes(*({n for n, bug in enumerate(bugs) if bug[side] == mark} for mark in "CU"))
         for side in range(len(bugs[0]))
     ]
     assert predict(records, len(bugs), optimal) == (correct, sum(len(outcome.trace) for outcome in outcomes))

@@ -5,7 +5,7 @@ share: a `Workspace` says which files and settings to use, a `Progress` is told 
 runs inside `stopped_by(check)` ends soon after `check` raises.
 """
 
-from bugsieve.cancelling import Progress, stopped_by
+from bugsieve.cancelling import Progress, cancellation_scope
 from bugsieve.errors import CancelledError, ConfinementError, InputError, StaleError
 from bugsieve.workspace.state import Workspace
 
@@ -16,5 +16,5 @@ __all__ = [
     "Progress",
     "StaleError",
     "Workspace",
-    "stopped_by",
+    "cancellation_scope",
 ]

@@ -6,7 +6,7 @@ from pathlib import Path
 from bugsieve.api import Workspace
 from bugsieve.api.check import check, pre_commit_base
 from bugsieve.cli.results import show_findings
-from bugsieve.cli.terminal import ProgressLine, complain, counted, print_json, say
+from bugsieve.cli.terminal import ProgressLine, pluralize, print_error, print_json, say
 
 
 def run(paths: Sequence[Path], since: str | None, pre_commit: bool, as_json: bool, sarif: bool) -> int:
@@ -16,7 +16,7 @@ def run(paths: Sequence[Path], since: str | None, pre_commit: bool, as_json: boo
     with ProgressLine() as progress:
         result = check(paths, since, workspace, progress, in_processes=True)
     for note in result.skipped:
-        complain(f"skipped {note}")
+        print_error(f"skipped {note}")
     if as_json:
         print_json(result.to_json())
     elif sarif:
@@ -27,5 +27,5 @@ def run(paths: Sequence[Path], since: str | None, pre_commit: bool, as_json: boo
         for method in result.methods:
             show_findings(method)
         findings = sum(len(method.findings) for method in result.methods)
-        say(f"{counted(findings, 'finding')} in {counted(result.checked, 'method')}.")
+        say(f"{pluralize(findings, 'finding')} in {pluralize(result.checked, 'method')}.")
     return 1 if result.methods else 0

@@ -12,7 +12,7 @@ from bugsieve.api.results import RepairResult
 from bugsieve.api.suggest import suggest
 from bugsieve.cli.options import TestOptions
 from bugsieve.cli.results import show_fixes
-from bugsieve.cli.terminal import ProgressLine, complain, print_json, say
+from bugsieve.cli.terminal import ProgressLine, print_error, print_json, say
 
 if TYPE_CHECKING:
     from bugsieve.api.localize import Localization
@@ -40,7 +40,7 @@ def _search(tests: TestOptions, **where: Any) -> RepairResult:
 
 def _with_paths(result: RepairResult, shown: Callable[[Path], Path]) -> RepairResult:
     for note in filter(None, [*result.notes, result.summary]):
-        complain(note)
+        print_error(note)
     return replace(result, methods=[replace(one, path=shown(one.path)) for one in result.methods])
 
 
@@ -51,15 +51,15 @@ def _finish(result: RepairResult, write: bool) -> int:
         try:
             apply_patch(patches[0].patch, Workspace())
         except StaleError as error:
-            complain(f"{error}, so it was not applied")
+            print_error(f"{error}, so it was not applied")
             return 1
         holder = next(method for method in result.methods if patches[0] in method.fixes)
-        complain(f"applied to {holder.name}: {patches[0].title}")
+        print_error(f"applied to {holder.name}: {patches[0].title}")
         return 0
     can_choose = bool(patches) and remember(patches)
     if write:
         remedy = "; to write one yourself, run `bugsieve apply ID`" if can_choose else ""
-        complain(f"no fix was accepted, so nothing was changed{remedy}")
+        print_error(f"no fix was accepted, so nothing was changed{remedy}")
     return 1 if write else 0
 
 
@@ -104,6 +104,6 @@ def run_apply(patch_id: str) -> int:
     try:
         say(f"Applied: {apply_by_id(patch_id, Workspace())}")
     except StaleError as error:
-        complain(f"{error}, so it was not applied")
+        print_error(f"{error}, so it was not applied")
         return 1
     return 0

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from bugsieve.api import Workspace
 from bugsieve.api.learners import add_learner, list_learners
-from bugsieve.cli.terminal import ProgressLine, complain, print_json, say
+from bugsieve.cli.terminal import ProgressLine, print_error, print_json, say
 
 
 def show(as_json: bool) -> None:
     rows = list_learners(Path.cwd(), Workspace())
     for row in (one for one in rows if "error" in one):
-        complain(str(row["error"]))
+        print_error(str(row["error"]))
     if as_json:
         print_json({"learners": rows})
         return

@@ -3,7 +3,7 @@
 from bugsieve.api import Workspace
 from bugsieve.api.localize import Localizer, LocalizeRequest, Suspects
 from bugsieve.cli.options import TestOptions
-from bugsieve.cli.terminal import ProgressLine, complain, print_json, say
+from bugsieve.cli.terminal import ProgressLine, print_error, print_json, say
 
 _SHOWN_METHODS = 3
 
@@ -13,7 +13,7 @@ def run(request: LocalizeRequest, tests: TestOptions | None, write: bool, as_jso
     with ProgressLine() as progress:
         localization = localizer.localize(request, Workspace(), progress)
     for note in localization.suspects.notes if as_json else ():
-        complain(note)
+        print_error(note)
     if not as_json:
         _show(localization.suspects)
     elif not tests:

@@ -13,7 +13,7 @@ import click
 
 from bugsieve.api import InputError, Workspace
 from bugsieve.cli.options import TestOptions
-from bugsieve.cli.terminal import complain, counted, say
+from bugsieve.cli.terminal import pluralize, print_error, say
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _PATH = click.Path(path_type=Path)
@@ -171,7 +171,7 @@ def import_issues(file: Path, repo: Path, date_order: str | None) -> None:
     from bugsieve.api import issues
 
     result = issues.import_issues(_file_or_stdin(file), repo, Workspace(), date_order)
-    imported = counted(result.imported, "issue")
+    imported = pluralize(result.imported, "issue")
     say(f"Imported {imported}; {result.linked:,} linked to commits that name their key.")
 
 
@@ -228,9 +228,9 @@ def main() -> None:
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
     except click.ClickException as error:
-        complain(error.format_message())
+        print_error(error.format_message())
     except (InputError, OSError) as error:
-        complain(str(error))
+        print_error(str(error))
     except click.Abort:
         sys.exit(130)
     sys.exit(2)

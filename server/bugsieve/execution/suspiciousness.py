@@ -6,8 +6,8 @@ from bugsieve.arrays import Floats
 from bugsieve.execution.suite import Target
 from bugsieve.java.source import Method
 
-_INNERMOST, _OUTER, _SAME_METHOD = 3.0, 1.5, 3.0
-"""What a line in a stack trace multiplies by, and what a method with such a line does."""
+_INNERMOST_FRAME, _OUTER_FRAME, _METHOD_IN_TRACE = 3.0, 1.5, 3.0
+"""The factors for a stack trace's innermost line, for its other lines, and for a method that has one."""
 
 
 def token_suspiciousness(target: Target, method: Method) -> Floats:
@@ -16,12 +16,12 @@ def token_suspiciousness(target: Target, method: Method) -> Floats:
     weights = np.ones(len(starts), np.float32)
     if target.coverage is not None:
         inside = [one for one in target.coverage if method.start <= one[0] < method.end]
-        weights *= max((share for _, _, share in inside), default=0) ** 2
-        for start, end, share in inside:
-            weights[slice(*starts.searchsorted([start, end]))] = share**2
+        weights *= max((score for _, _, score in inside), default=0) ** 2
+        for start, end, score in inside:
+            weights[slice(*starts.searchsorted([start, end]))] = score**2
     lines = np.array(target.source.line_starts).searchsorted(starts, "right")
     if frames := [line for line in target.frames if lines[0] <= line <= lines[-1]]:
-        weights *= _SAME_METHOD * np.where(
-            lines == target.frames[0], _INNERMOST, np.where(np.isin(lines, frames), _OUTER, 1)
+        weights *= _METHOD_IN_TRACE * np.where(
+            lines == target.frames[0], _INNERMOST_FRAME, np.where(np.isin(lines, frames), _OUTER_FRAME, 1)
         )
     return weights * np.float32(target.methods[method])

@@ -1,4 +1,4 @@
-"""The one door to onnxruntime: models with their manifests, which are checked at each load."""
+"""The only module that uses onnxruntime. It checks a model against its manifest at each load."""
 
 import os
 from collections.abc import Collection, Mapping

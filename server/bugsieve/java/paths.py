@@ -19,10 +19,10 @@ def is_test(path: str) -> bool:
 
 
 def subject_name(test: str) -> str:
-    """The class that a test class is named after."""
+    """Returns the name of the class that a test class is named after."""
     return _TEST_AFFIX.sub("", test)
 
 
 def is_generated(data: bytes) -> bool:
-    """Whether the file's head bears a generator's mark."""
+    """Returns True if the start of the file has a code generator's mark."""
     return bool(_GENERATED.search(data, 0, 2000))

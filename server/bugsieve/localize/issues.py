@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 
 from bugsieve.errors import InputError
-from bugsieve.workspace.folders import data_folder, name_for, write_whole
+from bugsieve.workspace.folders import data_folder, path_digest, write_whole
 from bugsieve.workspace.git import Repository
 
 FORMAT = 1
@@ -26,7 +26,7 @@ class _Stored(msgspec.Struct):
 
 
 def issues_file(repository: Repository) -> Path:
-    return data_folder() / "issues" / f"{name_for(repository.common)}.json"
+    return data_folder() / "issues" / f"{path_digest(repository.common)}.json"
 
 
 def load_issues(repository: Repository) -> list[Issue]:

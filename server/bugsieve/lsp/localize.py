@@ -11,7 +11,7 @@ from pygls.exceptions import JsonRpcException
 
 from bugsieve.api.localize import Localization, Localizer, LocalizeRequest
 from bugsieve.lsp.documents import Documents
-from bugsieve.lsp.progress import Token, own_token, with_progress
+from bugsieve.lsp.progress import Token, create_progress_token, with_progress
 from bugsieve.lsp.session import Count, Session
 from bugsieve.lsp.work import Worker, in_background
 
@@ -47,7 +47,9 @@ class Localizations:
             self._worker.later(self._localizer.save)
 
     async def _answer(self, params: LocalizeParams) -> dict[str, Any]:
-        token = params.work_done_token or (await own_token(self._session) if params.offer else None)
+        token = params.work_done_token or (
+            await create_progress_token(self._session) if params.offer else None
+        )
         localization, folder = await self.localize(params, token), self._session.folder(params.folder)
         answer, real = localization.to_json(), folder.resolve()
         for file in answer["files"]:  # as the editor spells it, if the folder is a link

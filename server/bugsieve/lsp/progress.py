@@ -14,11 +14,11 @@ from bugsieve.lsp.work import Job, Worker
 
 Token = str | int | None
 _Result = TypeVar("_Result")
-_PAUSE = 0.1
+_REPORT_SECONDS = 0.1
 
 
-async def own_token(session: Session) -> Token:
-    """Returns a new progress token for a command, which brings none."""
+async def create_progress_token(session: Session) -> Token:
+    """Returns a new progress token, for a command: its request carries none."""
     window = session.client_capabilities.window
     if not (window and window.work_done_progress):
         return None
@@ -36,7 +36,7 @@ async def with_progress(
             nonlocal due
             job.check_cancelled()
             if token is not None and time.monotonic() >= due:
-                due = time.monotonic() + _PAUSE
+                due = time.monotonic() + _REPORT_SECONDS
                 report = types.WorkDoneProgressReport(message=f"{step} {done:,}/{total:,}" if total else step)
                 job.on_loop(lambda: bar.report(token, report))
 

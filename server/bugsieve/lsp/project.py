@@ -13,7 +13,7 @@ from bugsieve.api.evaluate import Evaluation, evaluate
 from bugsieve.api.issues import ImportResult, import_issues
 from bugsieve.api.learners import add_learner, add_lm, list_learners, remove_learner
 from bugsieve.lsp.documents import Documents, diagnostic
-from bugsieve.lsp.progress import Token, own_token, with_progress
+from bugsieve.lsp.progress import Token, create_progress_token, with_progress
 from bugsieve.lsp.session import Count, Session, path_of
 from bugsieve.lsp.work import Worker
 
@@ -102,5 +102,5 @@ class ProjectRequests:
 
     async def _add_lm(self, params: LearnersParams) -> str:
         work = partial(add_lm, params.model, self._documents.workspace())
-        token = params.work_done_token or await own_token(self._session)
+        token = params.work_done_token or await create_progress_token(self._session)
         return await with_progress(self._session, self._downloads, token, "Adding the language model", work)

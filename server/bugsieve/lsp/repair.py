@@ -13,7 +13,7 @@ from bugsieve.lsp.answers import Answer, Position, offer, row
 from bugsieve.lsp.documents import Documents
 from bugsieve.lsp.edits import Applier
 from bugsieve.lsp.localize import Localizations, LocalizeParams
-from bugsieve.lsp.progress import Token, own_token, with_progress
+from bugsieve.lsp.progress import Token, create_progress_token, with_progress
 from bugsieve.lsp.session import Count, Session, path_of
 from bugsieve.lsp.work import Worker, in_background
 
@@ -103,7 +103,7 @@ class Repairs:
 
     async def _repair_and_offer(self, params: RepairParams) -> Answer:
         """For editors without our extension, which are asked and offered everything in messages."""
-        params.work_done_token = params.work_done_token or await own_token(self._session)
+        params.work_done_token = params.work_done_token or await create_progress_token(self._session)
         answer = await self._repair(params)
         if not answer.confinement:
             in_background(offer(self._session, self._applier, answer))

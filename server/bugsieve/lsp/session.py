@@ -30,7 +30,7 @@ class Options(msgspec.Struct):
 
 class _Protocol(LanguageServerProtocol):
     def structure_message(self, data: dict[str, Any]) -> Any:
-        """pygls would turn our own requests' params into tuples, and leave a malformed request unanswered."""
+        """Keeps our own requests' params as JSON, and answers malformed requests. pygls does neither."""
         if "jsonrpc" in data and "id" in data and str(data.get("method")).startswith("bugsieve/"):
             return JsonRPCRequestMessage(data["id"], data["method"], data["jsonrpc"], data.get("params"))
         try:
@@ -46,8 +46,8 @@ def path_of(uri: str) -> Path | None:
     return Path(path) if path else None
 
 
-def unlinked(text: str) -> str:
-    """VS Code turns `[text](address)` in a notification into a link."""
+def escape_links(text: str) -> str:
+    """Breaks up `[text](address)`, which VS Code would turn into a link in a notification."""
     return text.replace("](", "] (")
 
 
@@ -69,7 +69,7 @@ class Session(LanguageServer):
 
     def warn(self, text: str) -> None:
         self.window_show_message(
-            types.ShowMessageParams(types.MessageType.Warning, unlinked(f"bugsieve: {text}"))
+            types.ShowMessageParams(types.MessageType.Warning, escape_links(f"bugsieve: {text}"))
         )
 
     def warn_once(self, text: str) -> None:
@@ -85,20 +85,20 @@ class Session(LanguageServer):
         An editor that cannot ask, such as Helix, is told `instead`, and the answer is `default`.
         """
         items = [types.MessageActionItem(f"{number}. {title}") for number, title in enumerate(titles, 1)]
-        request = types.ShowMessageRequestParams(types.MessageType.Info, unlinked(text), items)
+        request = types.ShowMessageRequestParams(types.MessageType.Info, escape_links(text), items)
         try:
             chosen = await self.window_show_message_request_async(request)
         except JsonRpcException:
             self.window_show_message(
                 types.ShowMessageParams(
-                    types.MessageType.Info, unlinked(f"{text}: {instead}" if instead else text)
+                    types.MessageType.Info, escape_links(f"{text}: {instead}" if instead else text)
                 )
             )
             return default
         return items.index(chosen) if chosen in items else None
 
     def report_server_error(self, error: Exception, source: Any) -> None:
-        """Errors go to the log alone: nobody is helped by a pop-up."""
+        """Logs an error without showing a pop-up."""
         if not isinstance(error, JsonRpcException):
             logging.error("%s", error)
 
@@ -116,11 +116,11 @@ class Session(LanguageServer):
                 return msgspec.to_builtins(await handler(read))
             except (InputError, OSError) as error:
                 raise JsonRpcException(
-                    unlinked(str(error)), types.LSPErrorCodes.RequestFailed.value
+                    escape_links(str(error)), types.LSPErrorCodes.RequestFailed.value
                 ) from None
 
         (self.command if command else self.feature)(name)(checked)
 
     def on(self, name: str, handler: Callable[[Any], object], options: object = None) -> None:
-        """pygls marks its handlers, which a bound method does not allow."""
+        """Registers a handler. It is wrapped, since pygls sets attributes that a bound method cannot take."""
         self.feature(name, options)(functools.partial(handler))

@@ -6,14 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 from typing import Any, TypeVar
 
-from bugsieve.api import CancelledError, stopped_by
+from bugsieve.api import CancelledError, cancellation_scope
 
 _Result = TypeVar("_Result")
 _running: set[asyncio.Task[Any]] = set()
 
 
 class Job:
-    """What running work knows of whoever waits for it."""
+    """Lets work on a thread see that it was cancelled, and call back into the event loop."""
 
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
@@ -29,7 +29,7 @@ class Job:
 
 
 class Worker:
-    """One thread, so its jobs run in order and may share state."""
+    """Runs jobs on one thread, so that they run in order and may share state."""
 
     def __init__(self, name: str) -> None:
         self._thread = ThreadPoolExecutor(1, name)
@@ -37,12 +37,12 @@ class Worker:
     async def run(self, work: Callable[[Job], _Result]) -> _Result:
         job = Job()
 
-        def stoppable() -> _Result:
-            with stopped_by(job.check_cancelled):
+        def cancellable() -> _Result:
+            with cancellation_scope(job.check_cancelled):
                 return work(job)
 
         try:
-            return await asyncio.wrap_future(self._thread.submit(stoppable))
+            return await asyncio.wrap_future(self._thread.submit(cancellable))
         finally:
             job.abandoned.set()
 
@@ -51,7 +51,7 @@ class Worker:
 
 
 def in_background(coroutine: Coroutine[Any, Any, _Result]) -> asyncio.Task[_Result]:
-    """The loop keeps only weak references to its tasks. It logs those that fail."""
+    """Starts a task and keeps a reference to it, since the loop keeps only weak ones."""
     task = asyncio.create_task(coroutine)
     _running.add(task)
     task.add_done_callback(_running.discard)

@@ -6,18 +6,21 @@ from bugsieve.java.source import Method
 from bugsieve.workspace.edits import TextEdit, apply
 from bugsieve.workspace.patches import Patch
 
-_LONGEST = 60
+_MAX_QUOTE_LENGTH = 60
 
 
 def _quoted(code: bytes) -> str:
     text = " ".join(code.decode(errors="replace").replace("`", "'").split())
-    return f"`{text if len(text) <= _LONGEST else text[: _LONGEST - 1] + '…'}`"
+    return f"`{text if len(text) <= _MAX_QUOTE_LENGTH else text[: _MAX_QUOTE_LENGTH - 1] + '…'}`"
 
 
 def title(
     method: Method, edits: Sequence[TextEdit], span: tuple[int, int] | None, elsewhere: Patch = ()
 ) -> str:
-    """`span` is the code to quote, from the method's start, if more than what changes."""
+    """Returns a fix's title.
+
+    `span` is the code to quote if more than what changes, from the method's start.
+    """
     if not elsewhere:
         return _title_inside(method, edits, span)
     files = ", ".join(dict.fromkeys(change.path.name for change in elsewhere))
@@ -32,15 +35,15 @@ def _title_inside(method: Method, edits: Sequence[TextEdit], span: tuple[int, in
         start, end = min(span[0], first.start), max(span[1], edits[-1].end)
         return f"Change to {_quoted(apply(data[:end], edits)[start:])}"
     whole = data[first.start : edits[-1].end]
-    if edits[1:] and len(whole) <= _LONGEST and b";" not in whole:
+    if edits[1:] and len(whole) <= _MAX_QUOTE_LENGTH and b";" not in whole:
         return f"Replace {_quoted(whole)} with {_quoted(apply(data[: edits[-1].end], edits)[first.start :])}"
     old, new = data[first.start : first.end], first.data
     if not old.strip():
-        said = f"Insert {_quoted(new)}"
+        summary = f"Insert {_quoted(new)}"
     elif not new.strip():
-        said = f"Remove {_quoted(old)}"
+        summary = f"Remove {_quoted(old)}"
     else:
-        said = f"Replace {_quoted(old)} with {_quoted(new)}"
-    return said + (
+        summary = f"Replace {_quoted(old)} with {_quoted(new)}"
+    return summary + (
         f", and {len(edits) - 1} more {'edits' if len(edits) > 2 else 'edit'}" if edits[1:] else ""
     )

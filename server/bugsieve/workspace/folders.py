@@ -21,17 +21,17 @@ def config_folder() -> Path:
 
 
 def stamp(folder: Path) -> int:
-    """It changes when the folder is replaced."""
+    """Returns a folder's modification time, which changes when it is replaced, or 0 if it is missing."""
     return folder.stat().st_mtime_ns if folder.exists() else 0
 
 
-def name_for(folder: Path) -> str:
-    """A file name that stands for a project's folder."""
+def path_digest(folder: Path) -> str:
+    """Returns a file name that identifies a project's folder. Stored issues are found by it."""
     return sha256(os.fsencode(folder)).hexdigest()[:20]
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """The file has its old content or its new one, whenever the process dies. It keeps its mode."""
+    """Writes atomically: if the process dies, the file has its old content or its new. It keeps its mode."""
     path = path.resolve()
     handle, name = tempfile.mkstemp(dir=path.parent, prefix=".bugsieve-")
     try:

@@ -1,4 +1,4 @@
-"""The project's settings and the user's own, each from its file, and over both the editor's."""
+"""Reads the project's and the user's settings from their files. The editor's override both."""
 
 import tomllib
 from collections.abc import Callable, Mapping
@@ -15,20 +15,20 @@ FILE, USER_FILE = "bugsieve.toml", "settings.toml"
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
-    """None of them may run a program or send code anywhere: a repository can set them."""
+    """A project's settings. A repository can set them, so none may run a program or send code anywhere."""
 
     ranker: Literal["default", "semirfl"] = "default"
     learners: tuple[str, ...] = ()
-    """The cascade's order when asked. None means all that are installed."""
+    """The cascade's learners, in order. Empty means all that are installed."""
     diagnostics: bool = True
     exclude: tuple[str, ...] = ()
     disabled_rules: tuple[str, ...] = ()
     encoding: str = ""
-    """Of the source files that are not UTF-8, where the build does not say."""
+    """The encoding of source files that are not UTF-8, where the build does not name one."""
 
 
 class UserSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
-    """Those that run a program, download or send anything. No repository can set them."""
+    """The user's own settings, which may run a program, download or send code. No repository can set them."""
 
     compile: bool = True
     lm_model: str = "HuggingFaceTB/SmolLM2-135M"
@@ -60,9 +60,9 @@ def _read(kind: type[_Kind], path: Path | None, overrides: Mapping[str, Any] | N
     if path and path.is_file():
         try:
             stored = tomllib.loads(path.read_text("utf-8-sig"))
-            if kind is Settings and (own := _USER_KEYS.intersection(stored)):
+            if kind is Settings and (user_keys := _USER_KEYS.intersection(stored)):
                 raise ValueError(
-                    f"a project cannot set `{min(own)}`; it belongs in {config_folder() / USER_FILE}"
+                    f"a project cannot set `{min(user_keys)}`; it belongs in {config_folder() / USER_FILE}"
                 )
             msgspec.convert(stored, kind)
         except (OSError, ValueError, msgspec.ValidationError) as error:

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from zlib import crc32
 
-from bugsieve.workspace.folders import cache_folder, name_for
+from bugsieve.workspace.folders import cache_folder, path_digest
 
 VERSION = 2
 """Raise it whenever a cached value would come out differently."""
@@ -17,7 +17,7 @@ _CORRUPTION_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLI
 
 class Cache:
     def __init__(self, project: Path) -> None:
-        self._path = cache_folder() / f"{name_for(project)}.{VERSION}.sqlite"
+        self._path = cache_folder() / f"{path_digest(project)}.{VERSION}.sqlite"
         self._unsaved: dict[str, bytes] = {}
 
     def get(self, keys: Sequence[str]) -> dict[str, bytes]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from bugsieve.cancelling import Progress, stopped_by
+from bugsieve.cancelling import Progress, cancellation_scope
 from bugsieve.errors import InputError
 from bugsieve.execution.suite import Status, Suite, SuiteResult, Target
 from bugsieve.java.source import Method
@@ -87,7 +87,7 @@ class Search:
         for rank, queue in enumerate(ranked, 1):
             queue.context = replace(queue.context, budget=self._budget / rank**2)
         end = "the budget ran out"
-        with suppress(_TimeUpError), stopped_by(self._check_time):
+        with suppress(_TimeUpError), cancellation_scope(self._check_time):
             for _ in schedule(self._learners, self):
                 self._show_progress()
             end = "there are no more"

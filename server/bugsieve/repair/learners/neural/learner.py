@@ -16,7 +16,7 @@ from bugsieve.java.source import Method
 from bugsieve.java.windows import INPUT_FORMAT, WINDOW, Vocabulary, Window, encode_window, window_spans
 from bugsieve.repair.candidates import Candidate, best_first, hint_weight
 from bugsieve.repair.learner import Context, Learner, Setup, Traits
-from bugsieve.repair.learners.neural.beam import Decoder, search
+from bugsieve.repair.learners.neural.beam import Decoder, beam_search
 from bugsieve.repair.learners.neural.outputs import OUTPUTS
 from bugsieve.repair.registry import reserved_names
 from bugsieve.repair.store import VALID_NAME, added_names, install, learner_folder
@@ -30,7 +30,7 @@ FILES = ENCODER, DECODER, WORDS = "encoder.onnx", "decoder.onnx", "words.json"
 
 
 class ExportedNetwork:
-    """A network in its two graphs: one reads a window, the other takes a step of the beam."""
+    """A network as two graphs: the encoder of a window, and one step of the decoder."""
 
     def __init__(self, folder: Path) -> None:
         model = Model(folder, INPUT_FORMAT, FILES)
@@ -40,19 +40,19 @@ class ExportedNetwork:
         self._decoder: Graph = model.graph(DECODER)
 
     def read(self, window: Window) -> Decoder:
-        memory, keys, offers = self._encoder(rows=window.rows[None])
-        fixed = {
+        memory, keys, pointer_keys = self._encoder(rows=window.rows[None])
+        encoded = {
             "ids": np.ascontiguousarray(window.rows[None, :, 0]),
             "memory": memory,
             "keys": keys,
-            "offers": offers,
+            "offers": pointer_keys,
         }
         cache = np.zeros((1, *self.settings["cache_shape"]), np.float32)
 
         def step(steps: Ints, parents: Ints) -> Floats:
             nonlocal cache
-            chances, cache = self._decoder(steps=steps, cache=cache.take(parents, 0), **fixed)
-            return chances
+            probabilities, cache = self._decoder(steps=steps, cache=cache.take(parents, 0), **encoded)
+            return probabilities
 
         return step
 
@@ -91,32 +91,34 @@ class NeuralLearner(Learner):
         method, hint = context.method, context.hint
         network, features = self.network, describe(method)
         found: dict[tuple[str, ...], Candidate] = {}
-        left_alone = 1.0
+        unchanged_score = 1.0
         for start, end in _windows(features.length, hint):
             window = encode_window(features, start, end, network.vocabulary, network.settings["tree"])
-            answers = search(network.read(window), OUTPUTS[network.settings["output"]](window, hint), BEAM)
-            for words, candidate in _distinct(method, answers, hint).items():
+            outputs = beam_search(
+                network.read(window), OUTPUTS[network.settings["output"]](window, hint), BEAM
+            )
+            for words, candidate in _merge_duplicates(method, outputs, hint).items():
                 if words not in found or found[words].score < candidate.score:
                     found[words] = candidate
-            left_alone = min(left_alone, found.pop(method.words, Candidate((), 0.0)).score)
-        candidates = [*found.values(), Candidate((), left_alone)]
+            unchanged_score = min(unchanged_score, found.pop(method.words, Candidate((), 0.0)).score)
+        candidates = [*found.values(), Candidate((), unchanged_score)]
         return best_first(candidates, hint)[: 2 * BEAM]
 
 
-def _distinct(
-    method: Method, answers: list[tuple[float, list[Hunk]]], hint: range | None
+def _merge_duplicates(
+    method: Method, outputs: list[tuple[float, list[Hunk]]], hint: range | None
 ) -> dict[tuple[str, ...], Candidate]:
-    """Different diffs may give the same tokens, whose chance is their sum."""
+    """Merges the outputs that give the same tokens, and adds up their probabilities."""
     distinct: dict[tuple[str, ...], Candidate] = {}
-    for chance, hunks in answers:
+    for probability, hunks in outputs:
         words = patch(method.words, hunks)
         first = distinct.get(words, Candidate(hunks, 0.0))
-        distinct[words] = first._replace(score=min(first.score + chance / hint_weight(hunks, hint), 1.0))
+        distinct[words] = first._replace(score=min(first.score + probability / hint_weight(hunks, hint), 1.0))
     return distinct
 
 
 def _windows(length: int, hint: range | None) -> list[tuple[int, int]]:
-    """Returns them all, or of a very long method those nearest to the hint or else to the start."""
+    """Returns a method's windows. Of a very long method, only those nearest to the hint or the start."""
     middle = hint.start if hint else 0
     return sorted(window_spans(length), key=lambda span: abs(span[0] + WINDOW // 2 - middle))[:MAX_WINDOWS]
 

@@ -1,6 +1,7 @@
-"""The two languages that learners answer in: the fixed tokens, or a diff. Training and search share them.
+"""The networks' two output formats: the fixed tokens, or a diff.
 
-A symbol below the vocabulary's size is a token; the others point at a row of the input.
+Training and search share them. A symbol below the vocabulary's size is a token; the others point at a row of
+the input.
 """
 
 from abc import ABC, abstractmethod
@@ -21,12 +22,12 @@ STATES = 64
 _LONGEST_RUN = 12
 
 
-class State(NamedTuple):
-    """Where in the window an answer has got to. It follows from the answer's symbols alone."""
+class DecodingState(NamedTuple):
+    """How far an output has got in the window. It follows from the output's symbols alone."""
 
     symbol: int
     runs: dict[int, int]
-    """For some places, how many of the answer's last tokens equal the tokens before the place."""
+    """For some places, how many of the output's last tokens equal the tokens before the place."""
     match: int
     """The place with the longest such run, or 0."""
     cursor: int
@@ -36,14 +37,14 @@ class State(NamedTuple):
     end: int
 
 
-class Output(ABC):
-    start = State(START, {}, 0, 0, 0, 0, 0)
+class OutputFormat(ABC):
+    start = DecodingState(START, {}, 0, 0, 0, 0, 0)
 
     def __init__(self, window: Window, hint: range | None = None) -> None:
         self.window = window
         places = range(window.start, window.end + 1)
-        self._hinted = [1.0 if hint is None or place in hint else OFF_HINT for place in places]
-        """The weight of an answer whose first edit starts at each place."""
+        self._hint_weights = [1.0 if hint is None or place in hint else OFF_HINT for place in places]
+        """The weight of an output whose first edit starts at each place."""
         self._size = window.vocabulary.size
         self._rows: list[int] = window.places.tolist()
         self._source: list[int] = window.rows[window.places[:-1], 0].tolist()
@@ -53,66 +54,66 @@ class Output(ABC):
         self._writable = np.zeros(self._size + len(window.rows), np.float32)
         self._writable[SPECIALS : window.vocabulary.first_slot + len(window.slots)] = True
 
-    def advance(self, state: State, symbol: int) -> State:
+    def advance(self, state: DecodingState, symbol: int) -> DecodingState:
         runs = {place + 1: state.runs.get(place, 0) + 1 for place in self._places.get(symbol, ())}
         cursor = state.cursor
         match = max(
             runs, key=lambda at: (min(runs[at], _LONGEST_RUN), at > cursor, -abs(at - cursor)), default=0
         )
-        return State(symbol, runs, match, *self._move(state, symbol, match, runs.get(match, 0)))
+        return DecodingState(symbol, runs, match, *self._move(state, symbol, match, runs.get(match, 0)))
 
-    def step(self, state: State) -> tuple[int, ...]:
-        """The decoder's input: the last token, its row, the cursor's, the anchor's, the phase."""
+    def step(self, state: DecodingState) -> tuple[int, ...]:
+        """Returns the decoder's input: the last token, its row, the cursor's, the anchor's, and the phase."""
         token, rows = state.symbol if state.symbol < self._size else START, self._rows
         run = min(state.runs.get(state.match, 0), 7)
         return token, rows[state.match - 1], rows[state.cursor], rows[state.anchor], 8 * state.phase + run
 
     def steps(self, symbols: Sequence[int]) -> Ints:
-        """The decoder's inputs along one known answer."""
+        """Returns the decoder's inputs along a known output, for teacher forcing."""
         states = [self.start]
         for symbol in symbols[:-1]:
             states.append(self.advance(states[-1], symbol))
         return np.array(list(map(self.step, states)))
 
     @abstractmethod
-    def _move(self, state: State, symbol: int, match: int, run: int) -> tuple[int, int, int, int]:
-        """The next cursor, anchor, phase and end."""
+    def _move(self, state: DecodingState, symbol: int, match: int, run: int) -> tuple[int, int, int, int]:
+        """Returns the next cursor, anchor, phase and end."""
 
     @abstractmethod
-    def allowed(self, states: Sequence[State]) -> Floats:
-        """The weight of each symbol after each answer: 0 where it may not follow."""
+    def allowed(self, states: Sequence[DecodingState]) -> Floats:
+        """Returns the weight of each symbol after each state: 0 where it may not follow."""
 
     @abstractmethod
     def encode(self, hunks: Sequence[Hunk]) -> list[int]:
-        """The answer that stands for hunks inside the window."""
+        """Returns the symbols that stand for hunks inside the window."""
 
     @abstractmethod
     def decode(self, symbols: Sequence[int]) -> list[Hunk]: ...
 
     @property
     @abstractmethod
-    def longest(self) -> int: ...
+    def max_length(self) -> int: ...
 
 
-class Tokens(Output):
+class TokenOutput(OutputFormat):
     """The whole fixed window. The phase is twice the number of edits so far, plus one inside an edit."""
 
     def __init__(self, window: Window, hint: range | None = None) -> None:
         super().__init__(window, hint)
         self._writable[STOP] = True
 
-    def _move(self, state: State, symbol: int, match: int, run: int) -> tuple[int, int, int, int]:
-        edits, away = divmod(state.phase, 2)
-        if not away and state.cursor in self._places.get(symbol, ()):
+    def _move(self, state: DecodingState, symbol: int, match: int, run: int) -> tuple[int, int, int, int]:
+        edits, is_editing = divmod(state.phase, 2)
+        if not is_editing and state.cursor in self._places.get(symbol, ()):
             return state.cursor + 1, state.cursor + 1, state.phase, 0
-        cursor, edits = match or state.cursor, min(edits + (not away), 3)
-        if away and run >= 5 and cursor > state.anchor:
+        cursor, edits = match or state.cursor, min(edits if is_editing else edits + 1, 3)
+        if is_editing and run >= 5 and cursor > state.anchor:
             return cursor, cursor, 2 * edits, 0
         return cursor, state.anchor, 2 * edits + 1, 0
 
-    def allowed(self, states: Sequence[State]) -> Floats:
-        for row, state in enumerate(states):  # at most one answer has made no edit yet
-            if state.phase == 0 and self._hinted[state.cursor] < 1:
+    def allowed(self, states: Sequence[DecodingState]) -> Floats:
+        for row, state in enumerate(states):  # at most one hypothesis has made no edit yet
+            if state.phase == 0 and self._hint_weights[state.cursor] < 1:
                 weights = np.tile(self._writable, (len(states), 1))
                 weights[row] *= OFF_HINT
                 weights[row, [*self._source, STOP][state.cursor]] = 1
@@ -133,16 +134,16 @@ class Tokens(Output):
         return [Hunk(offset + start, offset + end, words) for start, end, words in hunks]
 
     @property
-    def longest(self) -> int:
+    def max_length(self) -> int:
         return len(self._source) + MAX_NEW_TOKENS + 1
 
 
-class Edits(Output):
+class EditOutput(OutputFormat):
     """For each hunk: where it starts, where it ends, its tokens, then NEXT or STOP. STOP alone is no edit."""
 
     FIRST, ENDING, BEGUN, WRITING, FURTHER = range(5)
 
-    def _move(self, state: State, symbol: int, match: int, run: int) -> tuple[int, int, int, int]:
+    def _move(self, state: DecodingState, symbol: int, match: int, run: int) -> tuple[int, int, int, int]:
         if symbol < self._size:
             return (
                 match or state.end,
@@ -155,16 +156,17 @@ class Edits(Output):
             return place, state.anchor, self.BEGUN, place
         return place, place, self.ENDING, place
 
-    def allowed(self, states: Sequence[State]) -> Floats:
+    def allowed(self, states: Sequence[DecodingState]) -> Floats:
         allowed = np.zeros((len(states), len(self._writable)), np.float32)
         for row, state in zip(allowed, states, strict=True):
             if state.phase in (self.BEGUN, self.WRITING):
                 row[:] = self._writable
                 row[[NEXT, STOP]] = state.phase == self.WRITING or state.end > state.anchor
             elif state.phase == self.FIRST:
-                row[self._size + self.window.places], row[STOP] = self._hinted, 1
+                row[self._size + self.window.places], row[STOP] = self._hint_weights, 1
             else:
-                row[self._size + self.window.places[state.end + (state.phase == self.FURTHER) :]] = 1
+                first = state.end + 1 if state.phase == self.FURTHER else state.end
+                row[self._size + self.window.places[first:]] = 1
         return allowed
 
     def encode(self, hunks: Sequence[Hunk]) -> list[int]:
@@ -186,8 +188,8 @@ class Edits(Output):
         return hunks
 
     @property
-    def longest(self) -> int:
+    def max_length(self) -> int:
         return MAX_NEW_TOKENS + 3 * MAX_HUNKS
 
 
-OUTPUTS: dict[str, type[Output]] = {"tokens": Tokens, "edits": Edits}
+OUTPUTS: dict[str, type[OutputFormat]] = {"tokens": TokenOutput, "edits": EditOutput}

@@ -1,6 +1,7 @@
 """How often the asked cascade offers the developer's fix on Defects4J and HumanEval-Java. It resumes."""
 
 import json
+import lzma
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,7 +20,6 @@ from bugsieve.repair.learners.mutate import MutateLearner
 from bugsieve.repair.learners.pattern import PatternLearner
 from bugsieve.workspace.state import Workspace
 from models.mining.clean import method_words
-from models.repair.calibrate import is_reachable
 from models.repair.proposals import Case, record, record_one, remembered, shipped, version
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -43,15 +43,12 @@ def _measure(bugs: Sequence[Bug], top: int, hinted: bool, model: Path, cache: Pa
         own["pattern"] = PrecomputedLearner(
             "pattern", PatternLearner().propose(Context(case.method, case.hint)), traits=PatternLearner.traits
         )
-    # A fix that no learner thinks of is a miss whatever the language model says, so it need not run there.
-    hopeful = [n for n, case in enumerate(listed) if ranks[n] is not None or is_reachable(case, recorded[n])]
     folder = cache / f"{LM}-{version(model, WEIGHTS / 'mutate', WEIGHTS / 'rounds')}"
-    judged = record_one([listed[n] for n in hopeful], language_learner(model, threads=1), folder)
+    judged = record_one(listed, language_learner(model, threads=1), folder)
     counts = Counter(bugs=len(bugs), reach=sum(rank is not None for rank in ranks))
     counts["mutate alone"] = sum(rank is not None and rank < top for rank in ranks)
     confidence = Confidence()
-    for number, language in zip(hopeful, judged, strict=True):
-        (bug, case), own = pairs[number], dict(recorded[number])
+    for (bug, case), own, language in zip(pairs, recorded, judged, strict=True):
         learners: list[Learner] = [own.pop("pattern"), *own.values(), language]
         outcomes = list(
             Cascade(learners, confidence, compiler_filter(bug.path or UNTITLED, Workspace())).stages(
@@ -73,11 +70,18 @@ def _measure(bugs: Sequence[Bug], top: int, hinted: bool, model: Path, cache: Pa
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Its .jsonl.xz.",
 )
+@click.option(
+    "--splits",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A .jsonl.xz with each bug's `id` and `split`. Those of `tune` are left out.",
+)
 @click.option("--humaneval", "checkout", type=_FOLDER, help="A checkout of ASSERT-KTH/human-eval-java.")
-def main(model: Path, cache: Path, pairs: Path | None, checkout: Path | None) -> None:
+def main(model: Path, cache: Path, pairs: Path | None, splits: Path | None, checkout: Path | None) -> None:
+    rows = map(json.loads, lzma.decompress(splits.read_bytes()).splitlines()) if splits else ()
+    tuned = {row["id"] for row in rows if row["split"] == "tune"}
     runs = [("HumanEval-Java", list(humaneval(checkout)), 5, False)] if checkout else []
     runs += [
-        ("Defects4J", list(defects4j(pairs)), top, hinted)
+        ("Defects4J", [bug for bug in defects4j(pairs) if bug.name not in tuned], top, hinted)
         for top, hinted in ((5, False), (10, True))
         if pairs
     ]

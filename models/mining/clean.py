@@ -115,7 +115,7 @@ def write_clean(mined: Path, out: Path, projects: list[Project], benchmarks: Pat
     out.mkdir(parents=True, exist_ok=True)
     for split, fixes in kept.items():
         write_fixes(out, split, fixes)
-    write_projects(out / "projects.tsv", projects)
+    write_projects(out / "projects.tsv", [one for one in projects if pairs_file(mined, one).exists()])
     click.echo(json.dumps(dict(counts) | {split: len(fixes) for split, fixes in kept.items()}, indent=1))
 
 

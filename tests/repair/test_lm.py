@@ -1,13 +1,15 @@
-"""The pretrained model, which these tests download once from the Hugging Face Hub."""
+"""`lm` without an adapter, on a model that these tests download once from the Hugging Face Hub."""
 
 import json
 import shutil
 
 import numpy as np
+import onnx
 import pytest
 
 from bugsieve.inference.lm.model import Reading
 from bugsieve.inference.lm.prepare import prepare
+from bugsieve.inference.runtime import read_manifest, write_model
 from bugsieve.java.diff import patch
 from bugsieve.repair.learner import Context
 from bugsieve.repair.learners.lm.learner import Rewriter, language_learner
@@ -73,6 +75,16 @@ def test_it_writes_a_line_that_no_mutation_gives(prepared):
     assert any("middle = ( low + high ) / 2 ;" in text for text in written)
 
 
+def test_what_an_earlier_release_prepared_keeps_working(prepared, cli, project, tmp_path):
+    files = {name: (prepared / name).read_bytes() for name in ("tables.npz", "tokenizer.json")}
+    files["model.onnx"] = onnx.load(prepared / "model.onnx").SerializeToString()
+    settings = {key: read_manifest(prepared).settings[key] for key in ("model", "start", "past")}
+    write_model(tmp_path / "data/learners/lm", "lm", "language-1", files, [], {}, settings)
+    (method,) = cli("fix", project.write("A.java", in_class(SEARCH)), "--json").json["methods"]
+    assert "high = middle - 1" in method["fixes"][0]["fixed"]
+    assert "more natural" in method["fixes"][0]["reason"]
+
+
 def test_a_user_adds_it_uses_it_and_removes_it(cli, project, tmp_path):
     path = project.write("A.java", in_class(SEARCH))
     assert cli("learners", "add", "lm").out == "Added lm.\n"
@@ -94,7 +106,7 @@ def test_a_user_adds_it_uses_it_and_removes_it(cli, project, tmp_path):
     ]
 
 
-async def test_the_editor_adds_it_with_progress(editor, tmp_path):
+async def test_the_editor_adds_it_with_progress(editor):
     await editor.start()
     await editor.open(in_class(SEARCH))
     send, place = (

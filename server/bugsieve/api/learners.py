@@ -6,7 +6,7 @@ from bugsieve.api.suggest import learners_for
 from bugsieve.cancelling import Progress
 from bugsieve.errors import InputError
 from bugsieve.repair.learner import Learner
-from bugsieve.repair.learners.lm.learner import LM, add_language_model
+from bugsieve.repair.learners.lm.learner import LM, adapted_model, add_language_model
 from bugsieve.repair.learners.neural.learner import add_network
 from bugsieve.repair.store import added_names, remove_learner
 from bugsieve.workspace.state import Workspace
@@ -40,9 +40,12 @@ def add_lm(model: str | None, workspace: Workspace, progress: Progress) -> str:
 
 
 def add_learner(learner: str, model: str | None, workspace: Workspace, progress: Progress) -> str:
-    """`learner` is `lm`, or the folder of an exported network. Returns the name that it got."""
+    """`learner` is `lm`, or the folder of an exported network or an adapter. Returns its name."""
     if learner == LM:
         add_lm(model, workspace, progress)
+        return LM
+    if base := adapted_model(Path(learner)):
+        add_language_model(model or base, progress, Path(learner))
         return LM
     if model:
         raise InputError("--model is for lm alone")

@@ -31,7 +31,8 @@ def usable_cores() -> int:
 
 
 class Graph:
-    def __init__(self, data: bytes, threads: int = 1) -> None:
+    def __init__(self, data: bytes, threads: int = 1, weights: Mapping[str, bytes] | None = None) -> None:
+        """`weights` holds the files of external data that the graph names."""
         # Late, since most commands need no model. Without the variable the import turns on usage
         # reports, and writes a device id to the user's cache.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -42,6 +43,8 @@ class Graph:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # none is burnt waiting
         options.enable_cpu_mem_arena = threads > 1  # it would keep far more than a small model needs
         options.log_severity_level = 3
+        for name, file in (weights or {}).items():
+            options.add_external_initializers_from_files_in_memory([name], [file], [len(file)])
         self._session = onnxruntime.InferenceSession(data, options, providers=["CPUExecutionProvider"])
 
     def __call__(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
@@ -49,14 +52,21 @@ class Graph:
         return outputs
 
 
+def read_manifest(folder: Path) -> Manifest:
+    try:
+        return msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
+    except (OSError, msgspec.DecodeError) as error:
+        raise InputError(f"the model in {folder} cannot be read: {error}") from None
+
+
 class Model:
     """A folder of files that match their manifest."""
 
     def __init__(self, folder: Path, input_format: str, needed: Collection[str]) -> None:
+        self.manifest = read_manifest(folder)
         try:
-            self.manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
             self.files: Mapping[str, bytes] = {n: (folder / n).read_bytes() for n in needed}
-        except (OSError, msgspec.DecodeError) as error:
+        except OSError as error:
             raise InputError(f"the model in {folder} cannot be read: {error}") from None
         if self.manifest.input_format != input_format:
             raise InputError(f"the model in {folder} was trained for another version of bugsieve")

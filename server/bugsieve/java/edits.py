@@ -42,6 +42,15 @@ def line_ending(method: Method) -> bytes:
     return found[0] if found else b"\n"
 
 
+def spaced(words: Sequence[str]) -> str:
+    """The tokens of one line, with the spaces that Java is usually written with."""
+    generic = _type_argument_places(words, 0, len(words))
+    return "".join(
+        f" {word}" if place and _is_spaced(words, place, generic) else word
+        for place, word in enumerate(words)
+    )
+
+
 def _smallest(old: Sequence[str], hunk: Hunk) -> Iterator[Hunk]:
     """Splits a hunk that spans statements, so that the tokens it leaves unchanged keep their spacing."""
     if ";" not in old[hunk.start : hunk.end]:

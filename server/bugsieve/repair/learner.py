@@ -44,6 +44,7 @@ class Role(Enum):
     NETWORK = auto()
     PRIOR = auto()
     JUDGE = auto()
+    REPAIR_MODEL = auto()
 
 
 class Traits(NamedTuple):

@@ -18,6 +18,8 @@ from bugsieve.repair.outcomes import Fix, Verdict, percent
 from bugsieve.repair.titles import title
 from bugsieve.workspace.edits import TextEdit, apply
 
+_REPAIR_MODEL_CEILING = 0.49
+"""Its probability counts as a confidence, but stops short of acceptance, which must be measured first."""
 Rater = Callable[[Floats], Floats]
 """Gives the confidence of each row of inputs."""
 
@@ -92,7 +94,11 @@ class Pool:
             if candidate.rule:
                 entry.confidence = max(entry.confidence, candidate.score)
             else:
-                entry.scores[name] = min(entry.scores.get(name, 0) + candidate.score, 1)
+                earlier = entry.scores.get(name, 0)
+                is_repeat = learner.traits.role is Role.REPAIR_MODEL  # a second search finds the same again
+                entry.scores[name] = (
+                    max(earlier, candidate.score) if is_repeat else min(earlier + candidate.score, 1)
+                )
                 entry.margin = candidate.margin or entry.margin
             if not entry.candidate.rule and (candidate.rule or candidate.score > entry.candidate.score):
                 entry.candidate, entry.learner = candidate, name
@@ -136,9 +142,13 @@ class Pool:
 
     def rate(self, rater: Rater) -> None:
         """Each stage adds support, or withholds it, so every candidate but a rule's is rated anew."""
+        models = [name for name, one in self.learners.items() if one.traits.role is Role.REPAIR_MODEL]
         if entries := [entry for entry in self._entries.values() if entry.scores]:
             for entry, confidence in zip(entries, rater(self.inputs(entries)).tolist(), strict=True):
-                entry.confidence = max(confidence, entry.candidate.score if entry.candidate.rule else 0)
+                chances = (min(entry.scores.get(name, 0), _REPAIR_MODEL_CEILING) for name in models)
+                entry.confidence = max(
+                    confidence, entry.candidate.score if entry.candidate.rule else 0, *chances
+                )
 
     def _reason(self, entry: Entry) -> str:
         grounds: dict[str, list[str]] = {}

@@ -1,62 +1,49 @@
 """Turns the weights of a Llama or Qwen2 model into an int8 ONNX graph that reads tokens under any mask."""
 
-from collections.abc import Callable
 from typing import Any
 
-import msgspec
 import numpy as np
-from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from bugsieve.arrays import Floats
+from bugsieve.cancelling import Progress
+from bugsieve.inference.lm.adapter import Adapter, to_int8
+from bugsieve.inference.lm.model import GRAPH, GRAPH_WEIGHTS, LIKELIEST
+from bugsieve.inference.lm.pretrained import Pretrained
 
 _POSITIONS = 8192
 _RUNTIME = "com.microsoft"
-_BLOCK, _BEST = 64, 6
-
-
-class Config(msgspec.Struct):
-    """What is read of a model's `config.json`."""
-
-    model_type: str
-    hidden_size: int = 0
-    num_hidden_layers: int = 0
-    num_attention_heads: int = 1
-    num_key_value_heads: int = 1
-    rms_norm_eps: float = 1e-6
-    rope_theta: float = 10_000.0
-    rope_scaling: dict[str, Any] | None = None
-    tie_word_embeddings: bool = False
-    bos_token_id: int = 0
-
-    @property
-    def head_size(self) -> int:
-        return self.hidden_size // self.num_attention_heads
-
-
-def to_int8(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
-    """With a scale for each row."""
-    scales = np.abs(matrix).max(-1, keepdims=True) / 127 + 1e-12
-    return np.rint(matrix / scales).astype(np.int8), scales
+_BLOCK = 64
+_INLINE_BYTES, _ALIGNMENT = 1024, 64
 
 
 class _Builder:
-    def __init__(self, config: Config, read: Callable[[str], Floats | None]) -> None:
-        self.config, self._read = config, read
+    def __init__(self, base: Pretrained, adapter: Adapter | None) -> None:
+        self.config, self._base, self._adapter = base.config, base, adapter
         self.nodes: list[Any] = []
         self.constants: list[TensorProto] = []
-        steps = config.rope_theta ** -(np.arange(0, config.head_size, 2) / config.head_size)
-        angles = np.outer(np.arange(_POSITIONS), steps)
-        self._turns = [self.constant(turn(angles).astype(np.float32)) for turn in (np.cos, np.sin)]
+        self.weights = bytearray()
+        """The large constants. They stand apart, since a graph's own file can hold 2 GB at most."""
+        self._turns = [self.constant(table) for table in self.config.rotations(_POSITIONS)]
 
     def weight(self, name: str) -> Floats:
-        if (found := self._read(f"{name}.weight")) is None:
-            raise KeyError(name)
-        return found
+        matrix = self._base.tensor(f"{name}.weight")
+        return self._adapter.merged(name, matrix) if self._adapter else matrix
 
     def constant(self, value: Any) -> str:
-        self.constants.append(numpy_helper.from_array(np.asarray(value), f"c{len(self.constants)}"))
-        return self.constants[-1].name
+        tensor = numpy_helper.from_array(np.asarray(value), f"c{len(self.constants)}")
+        if len(data := tensor.raw_data) > _INLINE_BYTES:
+            tensor = TensorProto(name=tensor.name, data_type=tensor.data_type, dims=tensor.dims)
+            tensor.data_location = TensorProto.EXTERNAL
+            for key, entry in {
+                "location": GRAPH_WEIGHTS,
+                "offset": len(self.weights),
+                "length": len(data),
+            }.items():
+                tensor.external_data.add(key=key, value=str(entry))
+            self.weights += data + bytes(-len(data) % _ALIGNMENT)
+        self.constants.append(tensor)
+        return tensor.name
 
     def op(self, kind: str, *inputs: str, name: str = "", **attributes: Any) -> str:
         name = name or f"n{len(self.nodes)}"
@@ -78,8 +65,9 @@ class _Builder:
         packed = self.constant(values.view(np.uint8) ^ 0x80), self.constant(scales.ravel())
         settings = {"K": inputs, "N": outputs, "bits": 8, "block_size": _BLOCK, "accuracy_level": 4}
         product = self.op("MatMulNBits", states, *packed, domain=_RUNTIME, **settings)
-        bias = self._read(f"{name}.bias")
-        return product if bias is None else self.op("Add", product, self.constant(bias * np.float32(factor)))
+        if not self._base.has(f"{name}.bias"):
+            return product
+        return self.op("Add", product, self.constant(self._base.tensor(f"{name}.bias") * np.float32(factor)))
 
     def _heads(self, values: str, count: int, turned: bool = True) -> str:
         size = self.config.head_size
@@ -90,7 +78,7 @@ class _Builder:
 
     def attention(self, states: str, layer: int) -> str:
         config, name = self.config, f"model.layers.{layer}.self_attn"
-        heads, shared, size = config.num_attention_heads, config.num_key_value_heads, config.head_size
+        heads, shared, size = config.num_attention_heads, config.key_value_heads, config.head_size
         queries = self._heads(self.linear(states, f"{name}.q_proj", size**-0.5), heads)
         seen = []
         for number, kind in enumerate("kv", 2 * layer):
@@ -102,7 +90,7 @@ class _Builder:
         )
         read = self.op("MatMul", self.op("Softmax", self.op("Add", scores, "masks")), seen[1])
         joined = self.op("Transpose", self.shaped(read, heads, -1, size), perm=[1, 0, 2])
-        return self.linear(self.shaped(joined, -1, config.hidden_size), f"{name}.o_proj")
+        return self.linear(self.shaped(joined, -1, heads * size), f"{name}.o_proj")
 
     def feed(self, states: str, layer: int) -> str:
         name = f"model.layers.{layer}.mlp"
@@ -110,28 +98,23 @@ class _Builder:
         return self.linear(self.op("Mul", gate, self.linear(states, f"{name}.up_proj")), f"{name}.down_proj")
 
 
-def head_name(config: Config) -> str:
-    return "model.embed_tokens" if config.tie_word_embeddings else "lm_head"
+def build_graph(base: Pretrained, adapter: Adapter | None, progress: Progress) -> dict[str, bytes]:
+    """Returns the files of the graph, with the adapter merged into its weights.
 
-
-def build_graph(
-    config: Config, read: Callable[[str], Floats | None], progress: Callable[[int], None]
-) -> bytes:
-    """It takes embedded tokens, their `positions`, a `mask` over the past and themselves, and each `past`.
-
+    It takes embedded tokens, their `positions`, a `mask` over the past and themselves, and each `past`.
     It gives each token's last state, the log of its softmax's denominator, the likeliest next tokens after
     their chances, and the new keys and values.
     """
-    graph, states = _Builder(config, read), "embedded"
-    group = config.num_attention_heads // config.num_key_value_heads
+    config, graph, states = base.config, _Builder(base, adapter), "embedded"
+    group = config.num_attention_heads // config.key_value_heads
     graph.op("Concat", *["mask"] * group, name="masks", axis=0)
     for layer in range(config.num_hidden_layers):
-        progress(layer)
+        progress("Converting", layer, config.num_hidden_layers)
         for norm, block in (("input", graph.attention), ("post_attention", graph.feed)):
             normal = graph.normalize(states, f"model.layers.{layer}.{norm}_layernorm")
             states = graph.op("Add", states, block(normal, layer))
-    logits = graph.linear(graph.normalize(states, "model.norm", "states"), head_name(config))
-    count = graph.constant(np.array([_BEST], np.int64))
+    logits = graph.linear(graph.normalize(states, "model.norm", "states"), config.head_name)
+    count = graph.constant(np.array([LIKELIEST], np.int64))
     graph.nodes.append(helper.make_node("TopK", [graph.op("Softmax", logits), count], ["chances", "best"]))
     top, share = (graph.op("ReduceMax", values, axes=[1]) for values in (logits, "chances"))
     graph.op("Sub", top, graph.op("Log", share), name="totals")
@@ -152,5 +135,4 @@ def build_graph(
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)],
         ir_version=8,
     )
-    data: bytes = model.SerializeToString()
-    return data
+    return {GRAPH: model.SerializeToString(), GRAPH_WEIGHTS: bytes(graph.weights)}

@@ -10,10 +10,13 @@ from numpy.typing import NDArray
 
 from bugsieve.arrays import Flags, Floats, Ints
 from bugsieve.cancelling import check_cancelled
-from bugsieve.inference.runtime import Graph, Model, usable_cores
+from bugsieve.inference.runtime import Graph, Model, read_manifest, usable_cores
 
-INPUT_FORMAT = "language-1"
-FILES = GRAPH, TABLES, TOKENIZER = "model.onnx", "tables.npz", "tokenizer.json"
+INPUT_FORMAT, ONE_FILE_FORMAT = "language-2", "language-1"
+"""Release 0.2.1 wrote the second, whose graph holds its own weights."""
+GRAPH, GRAPH_WEIGHTS, TABLES, TOKENIZER = "model.onnx", "weights.bin", "tables.npz", "tokenizer.json"
+LIKELIEST = 8
+"""How many next tokens a graph names."""
 _BATCH = 128
 """Tokens in one run. More would spend the time on masked attention."""
 _MOST_THREADS = 4
@@ -26,11 +29,15 @@ class LanguageModel:
     def __init__(self, folder: Path, threads: int = 0) -> None:
         import tokenizers
 
-        stored = Model(folder, INPUT_FORMAT, FILES)
+        if read_manifest(folder).input_format == ONE_FILE_FORMAT:
+            stored = Model(folder, ONE_FILE_FORMAT, [GRAPH, TABLES, TOKENIZER])
+        else:
+            stored = Model(folder, INPUT_FORMAT, [GRAPH, GRAPH_WEIGHTS, TABLES, TOKENIZER])
         self.settings = stored.manifest.settings
         self._tokenizer = tokenizers.Tokenizer.from_str(stored.files[TOKENIZER].decode()).compile()
         self._tables = list(np.load(io.BytesIO(stored.files[TABLES])).values())
-        self._graph = Graph(stored.files[GRAPH], threads or min(usable_cores(), _MOST_THREADS))
+        weights = {name: data for name, data in stored.files.items() if name == GRAPH_WEIGHTS}
+        self._graph = Graph(stored.files[GRAPH], threads or min(usable_cores(), _MOST_THREADS), weights)
 
     def encode(self, text: str) -> list[int]:
         return [self.settings["start"], *self._tokenizer.encode(text, add_special_tokens=False).ids]
@@ -55,6 +62,31 @@ class LanguageModel:
         table, scales = self._tables[-2:]
         logits: Floats = (states * table[tokens]).sum(1, keepdims=True) * scales[tokens]
         return np.minimum(logits - totals, 0)[:, 0]
+
+    def new_cache(self) -> "Cache":
+        return Cache(self)
+
+
+class Cache:
+    """The keys and values of the tokens that a model has run so far, in the order of their runs."""
+
+    def __init__(self, model: LanguageModel) -> None:
+        self._model, self._length = model, 0
+        self._past = np.zeros(model.settings["past"], np.float32)
+
+    def extend(self, tokens: Ints, positions: Ints, visible: Flags) -> list[NDArray[Any]]:
+        """Runs more tokens. `visible` has a row for each, over all earlier tokens and then these.
+
+        Returns their states, their softmax totals, and the chances and ids of the likeliest next tokens.
+        """
+        start, self._length = self._length, self._length + len(tokens)
+        needed = np.flatnonzero(visible.any(0))  # the branches that none of them is on cost no time
+        past = [one.take(needed[needed < start], 1) for one in self._past]
+        states, totals, chances, best, *new = self._model.run(tokens, positions, visible[:, needed], past)
+        if self._length > self._past.shape[2]:
+            self._past = np.pad(self._past, [(0, 0), (0, 0), (0, self._length), (0, 0)])
+        self._past[:, :, start : self._length] = new
+        return [states, totals, chances, best]
 
 
 class Reading:

@@ -1,0 +1,1 @@
+"""The low-rank adapter that turns a pretrained language model into a repair model."""

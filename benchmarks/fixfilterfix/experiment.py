@@ -1,8 +1,4 @@
-<<<<<<< Updated upstream
 """Runs each learner's predictions for one data set through the product's cascade."""
-=======
-"""One set's problems with each learner's answers, run through the product's cascade."""
->>>>>>> Stashed changes
 
 import pickle
 from collections.abc import Callable, Mapping, Sequence
@@ -13,17 +9,10 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
-<<<<<<< Updated upstream
 from benchmarks.fixfilterfix.bfp_format import to_java
 from benchmarks.fixfilterfix.datasets import Datasets, RepairTask, Words
 from benchmarks.paper_cascade import run_paper_cascade
 from benchmarks.theory import LearnerOutcomes
-=======
-from benchmarks.fixfilterfix.form import to_java
-from benchmarks.fixfilterfix.sets import Problem, Sets, Words
-from benchmarks.paper_cascade import run_paper_cascade
-from benchmarks.theory import Record
->>>>>>> Stashed changes
 from bugsieve.java.diff import diff, patch
 from bugsieve.repair.candidates import Candidate
 from bugsieve.repair.learner import Context, PrecomputedLearner
@@ -33,18 +22,12 @@ from bugsieve.repair.pool import Entry, Pool
 from bugsieve.workspace.folders import write_whole
 from models.mining.clean import method_words
 
-<<<<<<< Updated upstream
 Predictions = list[list[Candidate]]
 """The candidates for each task, best first."""
-=======
-Answers = list[list[Candidate]]
-"""For each problem, best first."""
->>>>>>> Stashed changes
 CODEBERT = "codebert"
 PAPER, OPTIMAL, INVALID = "paper", "optimal", "invalid"
 
 
-<<<<<<< Updated upstream
 class CascadeResult(NamedTuple):
     correct: set[int]
     cost: int
@@ -56,24 +39,10 @@ def load_or_predict(tasks: Sequence[RepairTask], folder: Path, split: str) -> Pr
         learner, listed = NeuralLearner(folder.name, folder), tqdm(tasks, folder.name, mininterval=30)
         write_whole(path, pickle.dumps([learner.propose(Context(m)) if m else [] for m, _ in listed]))
     stored: Predictions = pickle.loads(path.read_bytes())
-=======
-class Measured(NamedTuple):
-    correct: set[int]
-    cost: int
-    """How often a learner was asked."""
-
-
-def answers(problems: Sequence[Problem], folder: Path, split: str) -> Answers:
-    if not (path := folder / f"{split}.pickle").exists():
-        learner, listed = NeuralLearner(folder.name, folder), tqdm(problems, folder.name, mininterval=30)
-        write_whole(path, pickle.dumps([learner.propose(Context(m)) if m else [] for m, _ in listed]))
-    stored: Answers = pickle.loads(path.read_bytes())
->>>>>>> Stashed changes
     return stored
 
 
 def _changes(candidates: list[Candidate]) -> list[Candidate]:
-<<<<<<< Updated upstream
     """Returns the candidates that the learner ranks above leaving the method unchanged."""
     return list(takewhile(lambda candidate: candidate.hunks, candidates))
 
@@ -116,50 +85,10 @@ class Experiment:
 
     def cascade(self, order: Sequence[str], kind: str = PAPER) -> CascadeResult:
         correct, cost = set(), len(order) * (len(self.tasks) - len(self._methods))
-=======
-    """Those that the learner prefers to leaving the method alone."""
-    return list(takewhile(lambda candidate: candidate.hunks, candidates))
-
-
-class Trial:
-    def __init__(self, sets: Sets, name: str, split: str, folders: Mapping[str, Path]) -> None:
-        self.problems = sets.problems(name, split)
-        self._written: Callable[[Words], str] = cache(partial(sets.written, name))
-        self.answers = {learner: answers(self.problems, folder, split) for learner, folder in folders.items()}
-        if any(row.codebert for _, row in self.problems):
-            self.answers[CODEBERT] = [
-                [Candidate(diff(method.words, to_java(row.codebert)), 1.0)] if method else []
-                for method, row in self.problems
-            ]
-        self._methods = {n: method for n, (method, _) in enumerate(self.problems) if method}
-
-    def _is_right(self, number: int, words: Words, learner: str) -> bool:
-        row = self.problems[number].row
-        return (row.codebert if learner == CODEBERT else self._written(words)) == row.fixed
-
-    def _fixed(self, learner: str, choose: Callable[[list[Candidate]], list[Candidate]]) -> set[int]:
-        chosen = ((n, one) for n in self._methods for one in choose(self.answers[learner][n])[:1])
-        return {
-            n for n, one in chosen if self._is_right(n, patch(self._methods[n].words, one.hunks), learner)
-        }
-
-    def record(self, learner: str) -> Record:
-        """Of its best answers. An input that cannot be parsed stays unchanged."""
-        unchanged = {n for n, candidates in enumerate(self.answers[learner]) if not _changes(candidates)}
-        return Record(self._fixed(learner, _changes), unchanged)
-
-    def insisting(self, learner: str) -> set[int]:
-        """What it fixes if it may not leave a method alone."""
-        return self._fixed(learner, lambda candidates: [one for one in candidates if one.hunks])
-
-    def cascade(self, order: Sequence[str], kind: str = PAPER) -> Measured:
-        correct, cost = set(), len(order) * (len(self.problems) - len(self._methods))
->>>>>>> Stashed changes
         for number in self._methods:
             outcome = self._cascade(number, order, kind)
             cost += len(outcome.trace)
             for fix in outcome.fixes:
-<<<<<<< Updated upstream
                 if self._is_correct(number, tuple(method_words(fix.fixed.decode())), fix.learner):
                     correct.add(number)
         return CascadeResult(correct, cost)
@@ -172,40 +101,18 @@ class Trial:
         learners = [
             PrecomputedLearner(name, _changes(self.predictions[name][number])[:limit]) for name in order
         ]
-=======
-                if self._is_right(number, tuple(method_words(fix.fixed.decode())), fix.learner):
-                    correct.add(number)
-        return Measured(correct, cost)
-
-    def _cascade(self, number: int, order: Sequence[str], kind: str) -> Outcome:
-        def oracle(entries: Sequence[Entry]) -> list[str]:
-            return ["" if self._is_right(number, entry.words, "") else "wrong" for entry in entries]
-
-        most = None if kind == INVALID else 1
-        learners = [PrecomputedLearner(name, _changes(self.answers[name][number])[:most]) for name in order]
->>>>>>> Stashed changes
         return run_paper_cascade(
             learners, self._methods[number], kind == INVALID, oracle if kind == OPTIMAL else None
         )
 
     def vote(self, learners: Sequence[str]) -> set[int]:
-<<<<<<< Updated upstream
         """Returns the bugs fixed by the change with the highest sum of the learners' probabilities."""
-=======
-        """What they fix if each adds its probabilities to one pool, and the likeliest change wins."""
->>>>>>> Stashed changes
         correct = set()
         for number, method in self._methods.items():
             pool = Pool(method, validate=False)
             for learner in learners:
-<<<<<<< Updated upstream
                 pool.add(PrecomputedLearner(learner, []), self.predictions[learner][number])
             best = max(pool.entries, key=lambda entry: sum(entry.scores.values()), default=None)
             if best and self._is_correct(number, best.words, best.learner):
-=======
-                pool.add(PrecomputedLearner(learner, []), self.answers[learner][number])
-            best = max(pool.entries, key=lambda entry: sum(entry.scores.values()), default=None)
-            if best and self._is_right(number, best.words, best.learner):
->>>>>>> Stashed changes
                 correct.add(number)
         return correct

@@ -1,8 +1,4 @@
-<<<<<<< Updated upstream
 """Removes and restores the redundant parentheses that BFP's printer (Spoon's) adds."""
-=======
-"""The parentheses of BFP, whose printer (Spoon's) sets many that Java does not need."""
->>>>>>> Stashed changes
 
 from collections import Counter
 
@@ -15,13 +11,8 @@ from bugsieve.java.source import Method
 _LEVELS = "||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >> >>>", "+ -", "* / %"
 _BINARY = {operator: 3 + level for level, listed in enumerate(_LEVELS) for operator in listed.split()}
 _UNARY, _PRIMARY = 20, 21
-<<<<<<< Updated upstream
 _PARENTHESIZED, _CAST = "parenthesized_expression", "cast_expression"
 _PRECEDENCES = {
-=======
-_PAIR, _CAST = "parenthesized_expression", "cast_expression"
-_STRENGTHS = {
->>>>>>> Stashed changes
     "lambda_expression": 0,
     "assignment_expression": 1,
     "ternary_expression": 2,
@@ -43,7 +34,6 @@ _CONDITIONS = (
 )
 
 
-<<<<<<< Updated upstream
 def _precedence(node: Node) -> int:
     if node.type == "binary_expression":
         return _BINARY[child(node, "operator").type]
@@ -52,16 +42,6 @@ def _precedence(node: Node) -> int:
 
 def _enclosing(node: Node) -> Node:
     return next(outer for outer in ancestors(node) if outer.type != _PARENTHESIZED)
-=======
-def _strength(node: Node) -> int:
-    if node.type == "binary_expression":
-        return _BINARY[child(node, "operator").type]
-    return _STRENGTHS.get(node.type, _PRIMARY)
-
-
-def _around(node: Node) -> Node:
-    return next(outer for outer in ancestors(node) if outer.type != _PAIR)
->>>>>>> Stashed changes
 
 
 def _is_condition(pair: Node) -> bool:
@@ -69,7 +49,6 @@ def _is_condition(pair: Node) -> bool:
 
 
 def _is_needed(pair: Node) -> bool:
-<<<<<<< Updated upstream
     """Returns True if precedence requires these parentheses. Of nested pairs, only the innermost can be."""
     enclosing, precedence = _enclosing(pair), _precedence(parts(pair)[0])
     is_first = pair.end_byte <= enclosing.children[0].end_byte
@@ -80,25 +59,12 @@ def _is_needed(pair: Node) -> bool:
     if enclosing.type == "ternary_expression":
         return is_first and precedence <= _precedence(enclosing)
     return _precedence(enclosing) == _UNARY and precedence < _UNARY
-=======
-    """Of several pairs around one expression, only the innermost can be."""
-    around, strength = _around(pair), _strength(parts(pair)[0])
-    is_first = pair.end_byte <= around.children[0].end_byte
-    if around.type in _TARGETED:
-        return is_first and strength < _PRIMARY
-    if around.type in ("binary_expression", "instanceof_expression"):
-        return strength < _strength(around) + (not is_first)
-    if around.type == "ternary_expression":
-        return is_first and strength <= _strength(around)
-    return _strength(around) == _UNARY and strength < _UNARY
->>>>>>> Stashed changes
 
 
 def _offsets(pairs: list[Node]) -> set[int]:
     return {offset for pair in pairs for offset in (pair.start_byte, pair.end_byte - 1)}
 
 
-<<<<<<< Updated upstream
 def redundant_parentheses(method: Method) -> set[int]:
     """Returns the offsets of the parentheses that do not affect the method's meaning."""
     return _offsets([p for p in find(method.node, _PARENTHESIZED) if not (_is_condition(p) or _is_needed(p))])
@@ -140,45 +106,4 @@ def with_spoon_parentheses(method: Method) -> list[str]:
         if token.start not in own:
             words.append(token.text)
         words += [")"] * closed[token.end]
-=======
-def needless(method: Method) -> set[int]:
-    """The offsets of the parentheses without which the method means the same."""
-    return _offsets([p for p in find(method.node, _PAIR) if not (_is_condition(p) or _is_needed(p))])
-
-
-def _is_bracketed(node: Node, scope: Scope) -> bool:
-    around = _around(node)
-    if node.type == _CAST or around.type == _CAST:
-        return True
-    if around.type in _OPERATIONS:
-        return node.type in (*_COMPOUND, *_TARGETED) or (
-            node.type == "identifier" and not scope.resolve(node)
-        )
-    return around.type in _TARGETED and node.type in _COMPOUND
-
-
-def printed(method: Method) -> list[str]:
-    """The tokens, with the printer's parentheses in place of the method's own."""
-    scope, own = Scope(method), _offsets([p for p in find(method.node, _PAIR) if not _is_condition(p)])
-    inner = [
-        node
-        for outer in find(method.node, *_OPERATIONS, *_TARGETED, _CAST, _PAIR)
-        for node in ([child(outer, "value")] if outer.type == _CAST else parts(outer))
-        if node.type not in (_PAIR, _CAST)
-    ]
-    bracketed = [node for node in inner if _is_bracketed(node, scope)] + find(method.node, _CAST)
-    bracketed += [
-        child(node, "condition")
-        for node in find(method.node, "ternary_expression")
-        if _around(node).type in ("variable_declarator", "assignment_expression")
-    ]
-    opened, closed = Counter(n.start_byte for n in bracketed), Counter(n.end_byte for n in bracketed)
-    words: list[str] = []
-    for token in method.tokens:
-        words += (
-            *"(" * opened[token.start],
-            *[token.text] * (token.start not in own),
-            *")" * closed[token.end],
-        )
->>>>>>> Stashed changes
     return words

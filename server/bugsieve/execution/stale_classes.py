@@ -110,7 +110,7 @@ def recompile_stale(
     }
     # A file that was moved into place keeps its old modification time.
     replaced = {source.path for source in known if source.path.stat().st_ctime_ns > last_build}
-    roots = {source.root for source in sources if source.path in built or source.path in named}
+    roots = {source.root for source in sources if source.path in built or (built and source.path in named)}
     missing = {one.path for one in sources if one.class_name not in compiled and one.root in roots}
     if not (stale := _with_users(edited | replaced, known) | missing):
         return None

@@ -95,7 +95,7 @@ class Repairs:
         work = partial(repair, request, self._documents.workspace())
         try:
             result = await with_progress(
-                self._session, self._worker, params.work_done_token, "LocatedFinding a fix", work
+                self._session, self._worker, params.work_done_token, "Finding a fix", work
             )
         except ConfinementError as error:
             return Answer(name, summary=str(error), confinement=str(error))

@@ -18,6 +18,8 @@ from labelled import write_reports
 from protocol import SERVER, Editor
 from support import Project
 
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the networks of the tests are tiny, and idle threads spin
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
 

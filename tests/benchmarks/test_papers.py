@@ -203,7 +203,7 @@ def test_only_reports_that_were_fixed_before_count(labelled):
     reports = read_reports(labelled, "storm")
     report = reports[13]  # the second of three about one file
     snapshot = Index(labelled / "clones" / "team+things").at(report.base_commit)
-    signals = ReportHistory(reports).evidence(report, snapshot).everywhere
+    signals = ReportHistory(reports).evidence(report, snapshot).file_signals
     assert signals["often.fixes"].sum() == 13
     for name in (SIMILAR_BUGS, "similar.filtering"):
         assert [snapshot.files.paths[signals[name].argmax()]] == report.fixed_files

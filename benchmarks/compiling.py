@@ -8,7 +8,9 @@ from random import Random
 import click
 
 from bugsieve.api.suggest import build_cascade
+from bugsieve.java.jvm.javac import Javac
 from bugsieve.java.jvm.process import Jvm
+from bugsieve.java.projects import read_classpath
 from bugsieve.java.source import Source
 from bugsieve.repair.learner import Context
 from bugsieve.workspace.decoding import to_text
@@ -24,10 +26,8 @@ def main(sources: Path, classpath: str, methods: int) -> None:
     paths = sorted(sources.resolve().rglob("*.java"))
 
     def errors(path: Path, data: bytes) -> list[str]:
-        return [
-            error.message
-            for error in jvm.compile("compile", classpath, path.name, to_text(data), seconds=120)
-        ]
+        javac = Javac(read_classpath(classpath, Path.cwd()))
+        return [error.message for error in javac.check(jvm, {path: to_text(data).encode()}, 120)]
 
     while counts["methods"] < methods:
         source = Source((path := random.choice(paths)).read_bytes())

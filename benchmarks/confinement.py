@@ -14,8 +14,9 @@ from statistics import median
 import click
 import psutil
 
+from bugsieve.api.tests import Tests, test_options
 from bugsieve.execution.confinement import choice
-from bugsieve.execution.session import SuiteOptions, open_suite
+from bugsieve.execution.session import open_suite
 from bugsieve.execution.suite import Status, whole_file
 from bugsieve.java.loading import load_java
 from bugsieve.workspace.state import Workspace
@@ -59,11 +60,13 @@ def main(
     with ExitStack() as stack:
         for name in "unconfined", *mechanisms:
             choice.LINUX_MECHANISMS = _MECHANISMS.get(name, ())
-            options = SuiteOptions(project, project, _BUDGET, command, junit, classpath, name in _MECHANISMS)
+            tests = Tests(command, junit, classpath=classpath, unconfined=name not in _MECHANISMS)
+            options = test_options(tests, project, project, _BUDGET, workspace)
             targets = [whole_file(loaded)]
             opened = stack.enter_context(
                 open_suite(options, targets, None, False, workspace, lambda *_: None)
             )
+            assert opened.suite
             suites[name] = opened.suite, opened.suite.begin(targets)[0]
         for turn in range(rounds):
             body = data[method.start : method.end - 1]

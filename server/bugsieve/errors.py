@@ -9,6 +9,10 @@ class ConfinementError(InputError):
     """The tests need more than their scratch folder, or nothing can confine them. The message says which."""
 
 
+class FastPathError(InputError):
+    """The tests do not run in bugsieve's own JVM as they should. The project's build may still run them."""
+
+
 class StaleError(InputError):
     """The text that a patch was made for has changed."""
 

@@ -15,6 +15,7 @@ from bugsieve.errors import ConfinementError
 from bugsieve.execution.confinement import choice, seatbelt
 from bugsieve.execution.confinement.policy import Policy
 from bugsieve.execution.scratch import scratch_copy
+from bugsieve.java.jvm.javac import Javac
 from built import SUBJECT, build, leftovers, needs_junit
 
 pytestmark = needs_junit
@@ -98,7 +99,7 @@ def run_in_jvm(scratch, home, statements):
         "-XX:+StartAttachListener",
     )
     jvm = scratch.start_jvm(options, scratch.copy)
-    assert jvm.compile("compile", "", "A.java", "class A {}", seconds=120) == []
+    assert Javac().check(jvm, {Path("A.java"): b"class A {}"}, 120) == []
     return (scratch.copy / "errors").read_text().splitlines()
 
 

@@ -8,12 +8,10 @@ import time
 
 import pytest
 
-from bugsieve.execution.junit import JUnitSuite
-from bugsieve.execution.runner import Runner
-from bugsieve.execution.scratch import scratch_copy
+from bugsieve.api import tests as api_tests
+from bugsieve.execution.session import open_suite
 from bugsieve.execution.suite import Status, whole_file
 from bugsieve.java.loading import load_java
-from bugsieve.java.projects import read_classpath
 from bugsieve.repair.filters.overfitting import overfitting_reason
 from bugsieve.workspace.state import Workspace
 from built import HIGHEST, HIGHEST_CHECKS, JUNIT_4, SUBJECT, TEST, build, leftovers, needs_junit, subject
@@ -73,9 +71,9 @@ def test_a_hostile_candidate_costs_only_itself(project, temporary):
     }
     path = project.root / SUBJECT
     target = whole_file(load_java(path, Workspace()))
-    with scratch_copy(project.root, {}) as scratch:
-        runner = Runner(["shop.PricesTest"], read_classpath(classpath, project.root), scratch, scratch.copy)
-        suite = JUnitSuite(runner, Workspace().read, 60)
+    tests = api_tests.Tests(junit=("shop.PricesTest",), classpath=classpath)
+    options = api_tests.test_options(tests, project.root, project.root, 60, Workspace())
+    with open_suite(options, [target], None, False, Workspace(), lambda *_: None) as (suite, *_):
         suite.begin([target])
         texts = [f"static int next() {{ {body} }}".encode() for body in bodies]
         results = list(suite.attempt(target, target.source.methods[0], texts, 1))

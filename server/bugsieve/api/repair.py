@@ -1,23 +1,25 @@
 """Searches for a patch that passes the user's tests, from a file, a failing test or a report."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bugsieve.api.proposals import method_result
+from bugsieve.api.proposals import method_result, proposal
 from bugsieve.api.results import RepairResult
 from bugsieve.api.suggest import chosen_methods, learner_errors, learners_for
+from bugsieve.api.tests import Tests, require_trust, test_options
 from bugsieve.cancelling import Progress
-from bugsieve.errors import InputError
-from bugsieve.execution.session import SuiteOptions, open_suite
+from bugsieve.errors import FastPathError, InputError
+from bugsieve.execution.session import OpenSuite, open_suite
 from bugsieve.execution.subjects import require_readable_literals, tests_of
-from bugsieve.execution.suite import Target, whole_file
+from bugsieve.execution.suite import Suite, Target, whole_file
 from bugsieve.java.loading import JavaFile, load_java
 from bugsieve.java.paths import is_generated
 from bugsieve.java.projects import build_root, class_name
 from bugsieve.java.test_code import has_tests, is_test_code, test_name
 from bugsieve.repair.filters.confidence import shipped_confidence
-from bugsieve.repair.search.search import Search
+from bugsieve.repair.search.search import Search, SearchResult
 from bugsieve.workspace.state import Workspace
 
 if TYPE_CHECKING:
@@ -39,23 +41,14 @@ class RepairRequest:
     only_that_method: bool = False
     """True if the line confines the search to its method, and does not just mark the likeliest."""
     localization: "Localization | None" = None
-    command: str = ""
-    junit: tuple[str, ...] = ()
-    """With neither these nor a command, the tests are those of `file`, or the one on `line`."""
-    classpath: str = ""
-    budget: float | None = None
-    unconfined: bool = False
+    tests: Tests = field(default_factory=Tests)
+    """If it names none, the tests are those of `file`, or the one on `line`."""
     top: int = 3
-
-
-def _require_trust(workspace: Workspace) -> None:
-    if not workspace.is_trusted:
-        raise InputError("tests do not run in an untrusted workspace")
 
 
 def test_classes(path: Path, workspace: Workspace) -> list[str]:
     """Returns the test classes that may show a bug of the file, the likeliest first."""
-    _require_trust(workspace)
+    require_trust(workspace)
     return tests_of(path, build_root(path), workspace)
 
 
@@ -86,7 +79,7 @@ def _suspect_targets(
             file = load_java(root / suspect.path, workspace)
             if is_generated(file.source.data) or is_test_code(file.path, file.source, root):
                 continue
-            if request.junit:
+            if not request.tests.command:
                 require_readable_literals(file)
         except InputError as error:
             notes.append(f"skipped {error}")
@@ -104,39 +97,60 @@ def _suspect_targets(
     return targets, notes
 
 
+def _first_that_runs(
+    opened: OpenSuite, search: Callable[[Suite], SearchResult], notes: list[str]
+) -> SearchResult:
+    """Searches on the fast path, or else through the build."""
+    cause = "the tests end differently on the fast path"
+    try:
+        if opened.suite:
+            return search(opened.suite)
+    except FastPathError as error:
+        if not opened.fallback:
+            raise
+        cause = f"on the fast path, {error}" if "fast path" not in str(error) else str(error)
+    assert opened.fallback
+    found = search(opened.fallback)
+    notes.append(f"{opened.tool} ran the tests for each candidate, which is slow, since {cause}")
+    return found
+
+
 def repair(request: RepairRequest, workspace: Workspace, progress: Progress) -> RepairResult:
     """Test code is never changed. It raises ConfinementError if the tests cannot run confined."""
-    _require_trust(workspace)
-    user, localization = workspace.user_settings(), request.localization
+    require_trust(workspace)
+    localization, tests = request.localization, request.tests
     file = load_java(request.file, workspace) if request.file else None
     inside = file.path if file else (request.folder or Path()).resolve() / "any"
     root = localization.root if localization else build_root(inside)
     test = file if file and is_test_code(file.path, file.source, root) else None
-    junit = request.junit or (() if request.command else _tests_in(test, request.line))
+    tests = tests if tests.are_named else replace(tests, junit=_tests_in(test, request.line))
     targets, notes = _suspect_targets(localization, request, workspace) if localization else ([], [])
     if file and not test:
         own, own_notes = _file_target(file, request)
         targets, notes = [own, *(one for one in targets if one.path != file.path)], notes + own_notes
     learners = learners_for(root if localization else inside.parent, workspace)
-    budget, classpath = request.budget or user.budget, request.classpath or user.classpath
-    options = SuiteOptions(
-        root,
-        (request.folder or root).resolve(),
-        budget,
-        request.command,
-        junit,
-        classpath,
-        not request.unconfined,
-    )
-    roam = bool(localization or test or not file)
-    with open_suite(options, targets, test, roam, workspace, progress) as (suite, targets, skipped):
-        search = Search(learners, shipped_confidence, suite, workspace.read, budget, progress)
-        found = search.run(targets, request.top, localization.report if localization else "")
+    options = test_options(tests, root, request.folder or root, workspace.user_settings().budget, workspace)
+    roam, report = bool(localization or test or not file), localization.report if localization else ""
+
+    def search(suite: Suite) -> SearchResult:
+        searching = Search(learners, shipped_confidence, suite, workspace.read, options.budget, progress)
+        return searching.run(opened.targets, request.top, report)
+
+    with open_suite(options, targets, test, roam, workspace, progress, report) as opened:
+        found = _first_that_runs(opened, search, notes)
     methods = [
         method_result(target.path, method, fixes, trace, workspace.read)
         for target, method, fixes, trace in found.methods
         if trace or not roam
     ]
     return RepairResult(
-        methods, found.summary, [*notes, *(f"skipped {one}" for one in skipped), *learner_errors(methods)]
+        methods,
+        found.summary,
+        [*notes, *(f"skipped {one}" for one in opened.skipped), *learner_errors(methods)],
+        found.failures,
+        found.lines,
+        [
+            (target.path, proposal(target.path, method, fix, workspace.read))
+            for target, method, fix in found.near_misses
+        ],
     )

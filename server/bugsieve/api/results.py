@@ -1,13 +1,17 @@
 """Findings and fixes as plain data, and their one JSON form."""
 
 import heapq
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bugsieve.repair.outcomes import Stage, Verdict
 from bugsieve.workspace.patches import Patch
+
+if TYPE_CHECKING:
+    from bugsieve.execution.suite import Failure
+    from bugsieve.execution.suspiciousness import SuspiciousLine
 
 __all__ = [
     "LocatedFinding",
@@ -54,6 +58,8 @@ class Proposal:
     @property
     def caveat(self) -> str:
         """The word that marks it if it is not accepted."""
+        if self.verdict == Verdict.FAILED:
+            return "near miss"
         return "" if self.is_accepted else "unsure" if self.is_tested else "guess"
 
     def to_json(self) -> dict[str, Any]:
@@ -106,6 +112,11 @@ class RepairResult:
     """Of a search: how much was tested, and why it ended if nothing passes."""
     notes: list[str] = field(default_factory=list)
     """What was skipped or could not run."""
+    failures: Sequence["Failure"] = ()
+    """Of the tests that a search had to mend."""
+    lines: Sequence["SuspiciousLine"] = ()
+    near_misses: Sequence[tuple[Path, Proposal]] = ()
+    """The last two are for a search in which nothing passes."""
 
     @property
     def patches(self) -> list[Proposal]:
@@ -114,7 +125,12 @@ class RepairResult:
         return list(heapq.merge(*lists, key=lambda one: (not one.is_accepted, -one.confidence)))
 
     def to_json(self) -> dict[str, Any]:
+        of_search = {
+            "failures": [failure._asdict() for failure in self.failures],
+            "lines": [one._asdict() | {"path": str(one.path)} for one in self.lines],
+            "near_misses": [patch.to_json() for _, patch in self.near_misses],
+        }
         return {
             "methods": [method.to_json() for method in self.methods],
             "patches": [patch.to_json() for patch in self.patches],
-        }
+        } | (of_search if self.summary else {})

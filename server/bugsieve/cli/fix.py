@@ -6,42 +6,35 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bugsieve.api import ConfinementError, InputError, StaleError, Workspace
+from bugsieve.api import InputError, StaleError, Workspace
 from bugsieve.api.apply import apply_by_id, apply_patch, remember
 from bugsieve.api.results import RepairResult
 from bugsieve.api.suggest import suggest
-from bugsieve.cli.options import TestOptions
-from bugsieve.cli.results import show_fixes
+from bugsieve.api.tests import Tests
+from bugsieve.cli.options import naming_the_remedy
+from bugsieve.cli.results import show_fixes, show_leads
 from bugsieve.cli.terminal import ProgressLine, print_error, print_json, say
 
 if TYPE_CHECKING:
     from bugsieve.api.localize import Localization
 
 
-def _search(tests: TestOptions, **where: Any) -> RepairResult:
+def _search(tests: Tests, **where: Any) -> RepairResult:
     from bugsieve.api.repair import RepairRequest, repair
 
-    request = RepairRequest(
-        command=tests.command or "",
-        junit=tests.junit,
-        classpath=tests.classpath or "",
-        budget=tests.budget,
-        unconfined=tests.unconfined,
-        **where,
-    )
-    try:
-        with ProgressLine() as progress:
-            return repair(request, Workspace(), progress)
-    except ConfinementError as error:
-        raise InputError(
-            f"{error}; --unconfined would run random edits of your code with your full rights"
-        ) from None
+    with naming_the_remedy("random edits of your code"), ProgressLine() as progress:
+        return repair(RepairRequest(tests=tests, **where), Workspace(), progress)
 
 
 def _with_paths(result: RepairResult, shown: Callable[[Path], Path]) -> RepairResult:
     for note in filter(None, [*result.notes, result.summary]):
         print_error(note)
-    return replace(result, methods=[replace(one, path=shown(one.path)) for one in result.methods])
+    return replace(
+        result,
+        methods=[replace(one, path=shown(one.path)) for one in result.methods],
+        lines=[one._replace(path=shown(one.path)) for one in result.lines],
+        near_misses=[(shown(path), patch) for path, patch in result.near_misses],
+    )
 
 
 def _finish(result: RepairResult, write: bool) -> int:
@@ -56,7 +49,8 @@ def _finish(result: RepairResult, write: bool) -> int:
         holder = next(method for method in result.methods if patches[0] in method.fixes)
         print_error(f"applied to {holder.name}: {patches[0].title}")
         return 0
-    can_choose = bool(patches) and remember(patches)
+    shown = patches or [patch for _, patch in result.near_misses]
+    can_choose = bool(shown) and remember(shown)
     if write:
         remedy = "; to write one yourself, run `bugsieve apply ID`" if can_choose else ""
         print_error(f"no fix was accepted, so nothing was changed{remedy}")
@@ -68,7 +62,7 @@ def run(
     repo: Path,
     line: int | None,
     top: int,
-    tests: TestOptions | None,
+    tests: Tests | None,
     write: bool,
     as_json: bool,
 ) -> int:
@@ -78,7 +72,7 @@ def run(
         with ProgressLine() as progress:
             result = suggest(file, line, top, Workspace(), progress)
     else:
-        raise InputError("give a FILE, or tests with --junit or --test")
+        raise InputError("give a FILE, or tests with --junit, --failing or --test")
     given = {file.resolve(): file} if file else {}
     result = _with_paths(result, lambda path: given.get(path) or Path(os.path.relpath(path)))
     if as_json:
@@ -86,10 +80,11 @@ def run(
     else:
         is_one_file = all(method.path == file for method in result.methods)
         show_fixes([method for method in result.methods if method.fixes or is_one_file])
+        show_leads(result)
     return _finish(result, write)
 
 
-def run_on_suspects(localization: "Localization", tests: TestOptions, write: bool, as_json: bool) -> int:
+def run_on_suspects(localization: "Localization", tests: Tests, write: bool, as_json: bool) -> int:
     found = _search(tests, folder=Path.cwd(), localization=localization)
     result = _with_paths(found, lambda path: Path(os.path.relpath(path, localization.root)))
     if as_json:
@@ -97,6 +92,7 @@ def run_on_suspects(localization: "Localization", tests: TestOptions, write: boo
     else:
         say()
         show_fixes([method for method in result.methods if method.fixes])
+        show_leads(result)
     return _finish(result, write)
 
 

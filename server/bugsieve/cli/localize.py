@@ -2,13 +2,13 @@
 
 from bugsieve.api import Workspace
 from bugsieve.api.localize import Localizer, LocalizeRequest, Suspects
-from bugsieve.cli.options import TestOptions
+from bugsieve.api.tests import Tests
 from bugsieve.cli.terminal import ProgressLine, print_error, print_json, say
 
 _SHOWN_METHODS = 3
 
 
-def run(request: LocalizeRequest, tests: TestOptions | None, write: bool, as_json: bool) -> int:
+def run(request: LocalizeRequest, tests: Tests | None, write: bool, as_json: bool) -> int:
     localizer = Localizer()
     with ProgressLine() as progress:
         localization = localizer.localize(request, Workspace(), progress)

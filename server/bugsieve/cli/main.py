@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, TypeVar
 import click
 
 from bugsieve.api import InputError, Workspace
-from bugsieve.cli.options import TestOptions
+from bugsieve.cli.options import if_named, read_tests
 from bugsieve.cli.terminal import pluralize, print_error, say
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -31,18 +31,22 @@ def _file_or_stdin(path: Path) -> Path | BinaryIO:
 def _tests(command: _Command) -> _Command:
     """Adds the options that make the user's tests the filter."""
     options = (
+        click.option("--test", "command", metavar="COMMAND", help="Test with this command, in a copy."),
         click.option(
-            "--test", "command", metavar="COMMAND", help="Try each candidate with this command, in a copy."
+            "--junit",
+            multiple=True,
+            metavar="CLASS",
+            help="Or with this JUnit or TestNG class, or CLASS#METHOD.",
         ),
         click.option(
-            "--junit", multiple=True, metavar="CLASS", help="Or with this JUnit class, or CLASS#METHOD."
+            "--failing", is_flag=True, help="Or with the tests that fail, by the report or by a run."
         ),
-        click.option("--classpath", metavar="CP", help="For --junit. [default: ask Maven or Gradle]"),
+        click.option("--classpath", metavar="CP", help="Of the tests. [default: ask Maven or Gradle]"),
         click.option(
             "--budget",
             type=click.FloatRange(0, 86_400, min_open=True),
             metavar="SECONDS",
-            help="For the search. [default: 60]",
+            help="For the tests. [default: 60; for verify, 3600]",
         ),
         click.option("--unconfined", is_flag=True, help="Let candidates touch any file, process and server."),
     )
@@ -84,9 +88,9 @@ def localize(
     from bugsieve.api.localize import LocalizeRequest, read_report
     from bugsieve.cli.localize import run
 
-    asked = TestOptions(**tests).checked()
+    asked = if_named(read_tests(**tests))
     if fix != bool(asked) or (apply and not fix):
-        raise InputError("--fix goes with --test or --junit, and they and --apply go with --fix")
+        raise InputError("--fix goes with --junit, --failing or --test, and they and --apply go with --fix")
     if fix and at:
         raise InputError("--fix changes the working tree, so it does not go with --at")
     return run(
@@ -114,7 +118,26 @@ def fix(
 
     if line and not file:
         raise InputError("--line goes with a FILE")
-    return run(file, repo, line, top, TestOptions(**tests).checked(), apply, as_json)
+    return run(file, repo, line, top, if_named(read_tests(**tests)), apply, as_json)
+
+
+@bugsieve.command()
+@click.argument("patch", type=click.Path(path_type=Path, allow_dash=True), required=False)
+@click.option(
+    "--since", metavar="REV", help="Judge what has changed in the working tree since this revision."
+)
+@_repo
+@_tests
+@_json
+def verify(patch: Path | None, since: str | None, repo: Path, as_json: bool, **tests: Any) -> int:
+    """Judge a change by the tests that reach it. PATCH is a unified diff, or - for standard input."""
+    from bugsieve.api.verify import VerifyRequest, read_diff
+    from bugsieve.cli.verify import run
+
+    if (patch is None) == (since is None):
+        raise InputError("give a PATCH or --since REV" + (", not both" if patch else ""))
+    diff = read_diff(_file_or_stdin(patch)) if patch else None
+    return run(VerifyRequest(repo, diff, since or "", read_tests(**tests)), as_json)
 
 
 @bugsieve.command("apply")

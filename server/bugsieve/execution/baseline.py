@@ -1,16 +1,18 @@
-"""Runs JUnit on the original, to learn which tests fail, whether steadily, and what they cover."""
+"""Runs the named tests on the original, to learn which tests fail, whether steadily, and what they cover."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from itertools import permutations
 from typing import NamedTuple
 
-from bugsieve.errors import InputError
+from bugsieve.errors import FastPathError, InputError
 from bugsieve.execution.coverage import Coverage
+from bugsieve.execution.module_tests import ModuleTests
+from bugsieve.execution.outcomes import difference, outcomes_of, plain_name
 from bugsieve.execution.runner import (
     ORIGINAL,
     UNLIMITED_TICKS,
     CaseResult,
     Limits,
-    Runner,
     RunResult,
     limits_after,
 )
@@ -20,13 +22,37 @@ from bugsieve.java.jvm.process import UNFINISHED, EndedError
 ENDLESS_MS = 5000
 """A test of the original that loops for so long in the files under repair counts as failing."""
 _MOST_RUNS, _QUICK_RUN_MS = 4, 1000
-_LINKAGE = ("java.lang.NoClassDefFoundError", "java.lang.UnsupportedClassVersionError")
+_LINKAGE = tuple(
+    f"java.lang.{name}Error"
+    for name in ("NoClassDefFound", "UnsupportedClassVersion", "IllegalAccess", "Linkage")
+)
 
 MoreTargets = Callable[[Sequence[str], Sequence[str]], list[Target]]
 """Gives other files to search, from the classes that the failing tests load and the files in their traces."""
 
 
+class NamedTests(NamedTuple):
+    classes: Sequence[str]
+    """Those that judge each candidate."""
+    methods: Sequence[str] = ()
+    """If a class has any among these, only they have to be mended."""
+    also_failing: frozenset[str] = frozenset()
+    """More classes, which a patch has to mend if they reach it."""
+
+    def is_to_mend(self, test: str) -> bool:
+        own = [name for name in self.methods if name.partition("#")[0] == test.partition("#")[0]]
+        is_class_named = not any(test.startswith(name.partition("#")[0] + "$") for name in self.methods)
+        return test.endswith("#") or (plain_name(test) in own if own else is_class_named)
+
+
+def named_tests(names: Collection[str]) -> NamedTests:
+    """Each name is a class, perhaps with `#` and a method."""
+    classes = dict.fromkeys(name.partition("#")[0] for name in names)
+    return NamedTests(list(classes), [name for name in names if "#" in name])
+
+
 class Baseline(NamedTuple):
+    classes: Sequence[str]
     coverage: Coverage
     failing: list[CaseResult]
     """Those that a fix must mend, the quickest first."""
@@ -34,58 +60,96 @@ class Baseline(NamedTuple):
     limits: Limits
 
 
-def _to_mend(cases: Sequence[CaseResult], methods: Sequence[str]) -> list[CaseResult]:
-    """Returns the failing tests, of those methods if any are named."""
-    chosen = [c for c in cases if not methods or c.name.partition("[")[0] in methods or c.name.endswith("#")]
-    if not chosen:
-        raise InputError(f"no test was found{f' named {methods[0]}' if methods else ''}")
+class _SharedJvmError(FastPathError):
+    """What may not happen where each run has a JVM of its own."""
+
+
+def _to_mend(cases: Sequence[CaseResult], named: NamedTests) -> list[CaseResult]:
+    if not (chosen := [case for case in cases if named.is_to_mend(case.name)]):
+        raise FastPathError(f"no test was found{f' named {named.methods[0]}' if named.methods else ''}")
     if not (failing := [case for case in chosen if case.failure]):
         count = f"all {len(chosen):,} pass" if chosen[1:] else "it passes"
-        raise InputError(f"no test fails ({count}), so there is nothing to fix")
+        raise FastPathError(f"no test fails ({count}), so there is nothing to fix")
     if all(c.failure.startswith(_LINKAGE) or c.name.endswith("#initializationError") for c in failing):
-        raise InputError(f"the tests cannot run on this classpath: {failing[0].failure}")
+        raise _SharedJvmError(f"the tests cannot run on this classpath: {failing[0].failure}")
     return failing
 
 
 def _require_steady(runs: Sequence[RunResult]) -> None:
-    outcomes = {(case.id, case.name, not case.failure) for run in runs for case in run.cases}
-    if unsteady := [name for id_, name, passed in outcomes if passed and (id_, name, False) in outcomes]:
-        raise InputError(f"the tests are flaky: {min(unsteady)} both passes and fails on the original")
+    outcomes = [outcomes_of(run.cases) for run in runs]
+    for one, other in permutations(outcomes, 2):
+        if unsteady := difference(one, other).broken:
+            raise _SharedJvmError(
+                f"the tests are flaky: {min(unsteady)} both passes and fails on the original"
+            )
+
+
+class _Measurement:
+    def __init__(self, module: ModuleTests, named: NamedTests, seconds: float) -> None:
+        self._module, self._named, self._seconds, self._probes = module, named, seconds, 1
+
+    def _run(self, limits: Limits, ids: Sequence[str] = ()) -> RunResult:
+        limits = limits._replace(seconds=self._seconds)
+        try:
+            return self._module.runner.run(
+                self._named.classes, limits, ORIGINAL, ids=ids, probes=self._probes
+            )
+        except EndedError as error:
+            remedy = f" within the budget of {self._seconds:g} s" if str(error) == UNFINISHED else ""
+            kind = InputError if remedy else FastPathError
+            raise kind(f"the tests cannot run on the original: {error}{remedy}") from None
+        finally:
+            self._module.copy.scratch.check_confinement()
+
+    def _cover(self, targets: list[Target], needed: Target | None) -> Coverage:
+        coverage = Coverage(self._module.copy, targets, needed)
+        self._probes = coverage.size
+        return coverage
+
+    def take(
+        self, targets: list[Target], more: Callable[[RunResult, list[CaseResult]], list[Target]] | None
+    ) -> Baseline:
+        coverage = self._cover(targets, None if more else targets[0])
+        self._module.copy.scratch.ensure_checkpoint()
+        first = self._run(Limits(UNLIMITED_TICKS, ENDLESS_MS, self._seconds))
+        to_mend, limits = _to_mend(first.cases, self._named), limits_after(first.cases)
+        ids = list(dict.fromkeys(case.id for case in to_mend))
+        alone = first if len(to_mend) == len(first.cases) else self._run(limits, ids)
+        if more and (added := more(alone, to_mend)):
+            coverage = self._cover(coverage.targets + added, None)
+            limits = limits._replace(ticks=UNLIMITED_TICKS)  # the new files' loops were not counted
+            alone = self._run(limits, ids)
+        runs = [first, self._run(limits)]
+        while len(runs) < _MOST_RUNS and sum(case.ms for case in runs[-1].cases) < _QUICK_RUN_MS:
+            runs.append(self._run(limits_after(runs[-1].cases)))
+        _require_steady(runs)
+        reached = {case.id: case.reached for case in alone.cases}
+        failing = [
+            case._replace(reached=case.reached | reached.get(case.id, case.reached))
+            for case in _to_mend(runs[1].cases, self._named)
+        ]
+        steady = set.intersection(*(run.passed for run in runs))
+        passing = [case for case in runs[1].cases if case.id in steady]
+        quickest = sorted(failing, key=lambda case: case.ms)
+        return Baseline(self._named.classes, coverage, quickest, passing, limits_after(runs[-1].cases))
 
 
 def take_baseline(
-    runner: Runner, targets: list[Target], methods: Sequence[str], more: MoreTargets | None, seconds: float
+    module: ModuleTests, targets: list[Target], named: NamedTests, more: MoreTargets | None, seconds: float
 ) -> Baseline:
-    def run(limits: Limits, ids: Sequence[str] = ()) -> RunResult:
-        try:
-            return runner.run(limits._replace(seconds=seconds), ORIGINAL, ids=ids, probes=coverage.size)
-        finally:
-            runner.scratch.check_confinement()
+    """Where runs that share a JVM go wrong, each run gets its own from then on."""
+    added: list[Target] = []
+
+    def roam(run: RunResult, failing: list[CaseResult]) -> list[Target]:
+        assert more
+        added.extend(more(run.loaded, [file for case in failing for file, _ in case.frames]))
+        return added
 
     try:
-        coverage = Coverage(runner, targets, None if more else targets[0])
-        first = run(Limits(UNLIMITED_TICKS, ENDLESS_MS, seconds))
-        to_mend, limits = _to_mend(first.cases, methods), limits_after(first.cases)
-        ids = [case.id for case in to_mend]
-        if more:
-            traced = [file for case in to_mend for file, _ in case.frames]
-            coverage = Coverage(runner, coverage.targets + more(run(limits, ids).loaded, traced), None)
-            limits = limits._replace(ticks=UNLIMITED_TICKS)  # the new files' loops were not counted
-        alone = {case.id: case for case in run(limits, ids).cases}
-        runs = [first, run(limits)]
-        while len(runs) < _MOST_RUNS and sum(case.ms for case in runs[-1].cases) < _QUICK_RUN_MS:
-            runs.append(run(limits_after(runs[-1].cases)))
-    except EndedError as error:
-        remedy = f" within the budget of {seconds:g} s" if str(error) == UNFINISHED else ""
-        raise InputError(f"the tests cannot run on the original: {error}{remedy}") from None
-    runner.scratch.restore()
-    _require_steady(runs)
-    failing = [
-        case._replace(reached=case.reached | alone.get(case.id, case).reached)
-        for case in _to_mend(runs[1].cases, methods)
-    ]
-    passing = [case for case in runs[1].cases if not case.failure]
-    coverage.score(failing, passing)
-    return Baseline(
-        coverage, sorted(failing, key=lambda case: case.ms), passing, limits_after(runs[-1].cases)
-    )
+        return _Measurement(module, named, seconds).take(targets, roam if more else None)
+    except _SharedJvmError:
+        module.copy.scratch.restore()
+        module.runner.is_isolated = True
+        return _Measurement(module, named, seconds).take(targets, roam if more else None)
+    finally:
+        module.copy.scratch.restore()

@@ -9,6 +9,8 @@ from pathlib import Path
 from bugsieve.cancelling import check_cancelled
 from bugsieve.execution.removal import remove
 
+_CHUNK = 1 << 20
+
 
 def _signature(path: str) -> tuple[int, ...] | None:
     """Returns the mode, and for all but a folder whatever else a change would alter."""
@@ -19,6 +21,14 @@ def _signature(path: str) -> tuple[int, ...] | None:
     if stat.S_ISDIR(status.st_mode):
         return (status.st_mode,)
     return status.st_mode, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def copy_file(source: str, target: str, status: os.stat_result) -> None:
+    """Keeps the mode and the times. It makes a third of the system calls of `shutil.copy2`."""
+    with open(source, "rb", 0) as old, open(target, "xb") as new:
+        shutil.copyfileobj(old, new, _CHUNK)
+    os.chmod(target, stat.S_IMODE(status.st_mode))
+    os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 class Checkpoint:
@@ -43,7 +53,9 @@ class Checkpoint:
             os.mkdir(self._backup_of(path))
             for name in os.listdir(path):
                 self._save(os.path.join(path, name))
-        elif stat.S_ISREG(mode) or stat.S_ISLNK(mode):
+        elif stat.S_ISREG(mode):
+            copy_file(path, self._backup_of(path), os.stat(path))
+        elif stat.S_ISLNK(mode):
             shutil.copy2(path, self._backup_of(path), follow_symlinks=False)
         else:
             return

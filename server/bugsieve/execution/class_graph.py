@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from bugsieve.execution.classpath import classes_in
@@ -27,12 +28,14 @@ class ClassGraph:
         self._has_services = any((folder / "META-INF" / "services").is_dir() for folder in folders)
         self.classes: dict[str, ClassFile] = {}
         for name, path in (found for folder in folders for found in classes_in(folder)):
-            if name not in self.classes and (class_file := read_class(path.read_bytes())):
+            if name not in self.classes and (class_file := read_class(Path(path).read_bytes())):
                 self.classes[name] = class_file
+        self._uses: dict[str, set[str]] = {}
         self._users: dict[str, list[str]] = defaultdict(list)
         for name, class_file in self.classes.items():
             named_in_text = (text.partition("#")[0] for text in class_file.texts)
-            for used in self.classes.keys() & {*class_file.types, *named_in_text}:
+            self._uses[name] = self.classes.keys() & {*class_file.types, *named_in_text}
+            for used in self._uses[name]:
                 self._users[used].append(name)
 
     def _with_users(self, names: Iterable[str]) -> list[str]:
@@ -66,19 +69,34 @@ class ClassGraph:
         is_inner = "this$0" in class_file.texts or re.search(r"\$\d", name)
         return not (class_file.is_abstract or is_inner or _SUITES & class_file.types)
 
-    def lineage(self, name: str) -> list[ClassFile]:
+    def lineage(self, name: str) -> dict[str, ClassFile]:
         """Returns the class and those of its superclasses that belong to the project."""
-        found: list[ClassFile] = []
-        while name in self.classes and len(found) <= len(self.classes):
-            found.append(self.classes[name])
-            name = found[-1].superclass
+        found: dict[str, ClassFile] = {}
+        while name in self.classes and name not in found:
+            found[name] = self.classes[name]
+            name = found[name].superclass
         return found
+
+    def closure(self, name: str) -> set[str]:
+        """Returns the class and all of the project's that it names, directly or not."""
+        found, waiting = {name}, [name]
+        while waiting:
+            waiting += (new := self._uses.get(waiting.pop(), set()) - found)
+            found |= new
+        return found
+
+    @cached_property
+    def _tests(self) -> set[str]:
+        holders = self._with_users(name for name, one in self.classes.items() if self._may_hold_tests(one))
+        return set(filter(self._runs_by_itself, holders))
+
+    def is_test(self, name: str) -> bool:
+        return name in self._tests
 
     def tests_reaching(self, changed: Collection[str]) -> list[str]:
         """Returns the test classes that can reach these top-level classes, the nearest first."""
         listed = self.classes.items()
-        tests = set(self._with_users(name for name, one in listed if self._may_hold_tests(one)))
         dynamic = self._with_users(name for name, one in listed if self._may_load_anything(one))
         own = [name for name in self.classes if name.partition("$")[0] in changed]
         reaching = dict.fromkeys([*self._with_users(dict.fromkeys([*changed, *own])), *dynamic])
-        return [name for name in reaching if name in tests and self._runs_by_itself(name)]
+        return list(filter(self.is_test, reaching))

@@ -1,37 +1,28 @@
 """Tests that any command runs, on the scratch copy."""
 
+import os
 import re
-from collections.abc import Iterator, Sequence
+import shutil
 from pathlib import Path
 
 from bugsieve.errors import InputError
 from bugsieve.execution.baseline import MoreTargets
-from bugsieve.execution.scratch import CommandResult, Scratch
-from bugsieve.execution.suite import (
-    Behaviour,
-    Failure,
-    PatchedCode,
-    Status,
-    SuiteResult,
-    Target,
-    not_compiled,
-    passing,
-    trespassing,
-)
-from bugsieve.java.jvm.checker import checker_for
-from bugsieve.java.source import Method
-from bugsieve.workspace.edits import TextEdit
+from bugsieve.execution.builds.messages import compile_error, without_colours
+from bugsieve.execution.processes import CommandResult
+from bugsieve.execution.scratch import Scratch
+from bugsieve.execution.slow_suite import FRAME, SlowSuite
+from bugsieve.execution.suite import Failure, PatchedCode, Status, SuiteResult, Target, passing, trespassing
 
 _SHELL_ERRORS = (126, 127, 9009)
+_CMD_BUILT_INS = frozenset(
+    "call cd chdir del echo exit for if md mkdir pushd rd rmdir set setlocal start".split()
+)
 _NO_TESTS = re.compile(
     r"No tests? (?:were executed|found|matching)|No runnable methods|Could not find (?:or load main )?class"
 )
-_COMPILE_ERROR = re.compile(r"^(?!.*\[WARN).*\.java:(?:\d+: error:|\[\d+,\d+\]) .*", re.MULTILINE)
 _COUNTS = re.compile(
     r"Tests run: (\d+), +Failures: (\d+)(?:, Errors: (\d+))?|OK \((\d+) tests?\)|(\d+) tests successful"
 )
-_FRAME = re.compile(r"\(([\w$]+\.java):(\d+)\)")
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _KEPT_OUTPUT = 2000
 
 
@@ -43,20 +34,32 @@ def _counts(run: CommandResult) -> tuple[int, int]:
 
 
 def _plain(run: CommandResult) -> CommandResult:
-    return run._replace(output=_COLOUR.sub("", run.output))
+    return run._replace(output=without_colours(run.output))
 
 
-class CommandSuite:
-    is_slow = True
+def is_unknown_to_cmd(command: str, folder: Path) -> bool:
+    """Windows' shell ends with 1 for a program that it cannot find, as it does for a failing test."""
+    found = re.match(r'[\s@(]*(?:"([^"]+)"|([^\s&|<>]+))', command)
+    if not found or (name := found[1] or found[2]).lower() in _CMD_BUILT_INS or "%" in name:
+        return False
+    return not (shutil.which(name) or shutil.which(folder / name))
 
+
+def require_runnable(command: str, folder: Path, run: CommandResult) -> None:
+    if run.status in _SHELL_ERRORS or (
+        os.name == "nt" and run.status == 1 and is_unknown_to_cmd(command, folder)
+    ):
+        raise InputError(f"the test command cannot run: {' '.join(run.output.split())[-200:]}")
+
+
+class CommandSuite(SlowSuite):
     def __init__(
         self, command: str, scratch: Scratch, folder: Path, budget: float, more: MoreTargets | None = None
     ) -> None:
         """`folder` is where the user stands."""
-        self._command, self._scratch, self._limit, self._more = command, scratch, budget / 3, more
-        self._folder = scratch.inside(folder if folder.is_relative_to(scratch.root) else scratch.root)
-        self._failed_tests, self.remark = 0, ""
-        self.failures: list[Failure] = []
+        super().__init__(more)
+        self._command, self._scratch, self._limit = command, scratch, budget / 3
+        self._folder, self._failed_tests = scratch.inside(folder), 0
 
     def _run(self) -> CommandResult:
         return _plain(self._scratch.run(self._command, self._folder, self._limit))
@@ -67,15 +70,13 @@ class CommandSuite:
         return run
 
     def _require_failing_tests(self, run: CommandResult) -> None:
-        if run.status in _SHELL_ERRORS:
-            raise InputError(f"the test command cannot run: {' '.join(run.output.split())[-200:]}")
-        if _NO_TESTS.search(run.output) and not _FRAME.search(run.output.partition("Tests run")[0]):
+        require_runnable(self._command, self._folder, run)
+        if _NO_TESTS.search(run.output) and not FRAME.search(run.output.partition("Tests run")[0]):
             raise InputError("no test was found by the test command")
         if run.status == 0:
             raise InputError("no test fails, so there is nothing to fix")
-        if broken := _COMPILE_ERROR.search(run.output):
-            said = broken[0].replace(str(self._scratch.copy), str(self._scratch.root))
-            raise InputError(f"the original does not compile: {said.strip()[:300]}")
+        if broken := compile_error(run.output):
+            raise InputError(f"the original does not compile: {self._scratch.as_users(broken)}")
 
     def begin(self, targets: list[Target]) -> list[Target]:
         run = _plain(self._scratch.run_original(self._command, self._folder, self._limit))
@@ -87,22 +88,7 @@ class CommandSuite:
         self._scratch.denied()
         self._scratch.checkpoint()
         self._failed_tests, self.failures = _counts(run)[1], [Failure("", run.output[-_KEPT_OUTPUT:])]
-        frames = _FRAME.findall(run.output)
-        targets = targets + (self._more([], [name for name, _ in frames]) if self._more else [])
-        for target in targets:
-            target.frames = [int(line) for name, line in frames if name == target.path.name]
-        return targets
-
-    def attempt(
-        self, target: Target, method: Method, texts: Sequence[bytes], least: int | None
-    ) -> Iterator[SuiteResult]:
-        checker = checker_for(target.path)
-        errors = checker.method_errors(method, texts) if checker else [""] * len(texts)
-        for text, error in zip(texts, errors, strict=True):
-            file = target.file.text.edited([TextEdit(method.start, method.end, text)])
-            yield (
-                not_compiled(error) if error else self.attempt_patch(PatchedCode(method, [file], True), least)
-            )
+        return self._with_traces(targets, run.output)
 
     def attempt_patch(self, code: PatchedCode, least: int | None) -> SuiteResult:
         for file in code.files:
@@ -116,7 +102,7 @@ class CommandSuite:
             return passing(count) if count else SuiteResult(Status.PASSED, "passes the test command")
         if run.status is None:
             return SuiteResult(Status.FAILED, "it does not finish")
-        if _COMPILE_ERROR.search(run.output):
+        if compile_error(run.output):
             return SuiteResult(Status.NOT_COMPILED, "it does not compile")
         mended = max(self._failed_tests - failures, 0) if failures else 0
         return SuiteResult(Status.FAILED, "the test command fails", mended)
@@ -129,6 +115,3 @@ class CommandSuite:
             self._expect_failure()
             self._scratch.restore()
         return result
-
-    def behaviour(self, code: PatchedCode) -> Behaviour | None:
-        return None

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from bugsieve.errors import InputError
-from bugsieve.execution.runner import ORIGINAL_LAYER, CaseResult, Runner
+from bugsieve.errors import FastPathError
+from bugsieve.execution.built_copy import BuiltCopy
+from bugsieve.execution.runner import ORIGINAL_LAYER, CaseResult
 from bugsieve.execution.suite import Target
 from bugsieve.java.jvm.probes import coverage_probe, in_order, loop_guards, probed_statements
 from bugsieve.java.source import Method, Source
@@ -31,7 +32,7 @@ def instrumented(source: Source, probes: Sequence[TextEdit] = ()) -> bytes:
 
 
 class Coverage:
-    def __init__(self, runner: Runner, targets: Sequence[Target], needed: Target | None) -> None:
+    def __init__(self, copy: BuiltCopy, targets: Sequence[Target], needed: Target | None) -> None:
         """A file that cannot be compiled on its own is left out, unless it is `needed`."""
         self._probes: dict[Target, dict[Span, int]] = {}
         self.size = 1
@@ -39,13 +40,15 @@ class Coverage:
             self._probes[target] = {span: number for number, span in enumerate(_spans(target), self.size)}
             self.size += len(self._probes[target])
         texts = {target: self._instrumented(target) for target in targets}
-        while errors := runner.keep(ORIGINAL_LAYER, {target.path: text for target, text in texts.items()}):
+        while errors := copy.compile_layer(
+            ORIGINAL_LAYER, {target.path: text for target, text in texts.items()}
+        ):
             listed = list(texts)
             failed = {listed[error.source] for error in errors if error.source >= 0} or set(listed)
             if needed in failed or len(failed) == len(listed):
                 first = next((error for error in errors if listed[error.source] is needed), errors[0])
                 where = f"{listed[first.source].path.name}:{first.line}"
-                raise InputError(
+                raise FastPathError(
                     f"the original does not compile on this classpath: {where}: {first.message[:200]}"
                 )
             texts = {target: text for target, text in texts.items() if target not in failed}

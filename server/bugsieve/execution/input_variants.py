@@ -9,7 +9,8 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from bugsieve.execution.baseline import Baseline
-from bugsieve.execution.runner import VARIANTS_LAYER, CaseResult, Runner
+from bugsieve.execution.module_tests import ModuleTests
+from bugsieve.execution.runner import VARIANTS_LAYER, CaseResult, without_hashes
 from bugsieve.execution.suite import Behaviour
 from bugsieve.java.jvm.process import EndedError
 from bugsieve.java.loading import JavaFile
@@ -20,7 +21,6 @@ from bugsieve.workspace.edits import TextEdit, apply
 _MOST_VARIANTS, _MS_A_PATCH, _MS_A_RUN = 60, 1500, 5
 _LITERALS = ("decimal_integer_literal", "decimal_floating_point_literal", "string_literal", "true", "false")
 _PLAIN_STRING = re.compile(r'"([^"\\]*)"')
-_IDENTITY_HASH = re.compile(r"@[0-9a-f]{4,8}\b")
 
 
 class _Site(NamedTuple):
@@ -59,10 +59,10 @@ def _inputs(file: JavaFile, body: Node) -> Iterator[Node]:
 
 class InputVariants:
     def __init__(
-        self, runner: Runner, baseline: Baseline, tests: Sequence[JavaFile], vary_strings: bool
+        self, module: ModuleTests, baseline: Baseline, tests: Sequence[JavaFile], vary_strings: bool
     ) -> None:
         """A string may be a path, so strings are varied only where the tests are confined."""
-        self._runner, self._baseline, self._tests, self._vary_strings = runner, baseline, tests, vary_strings
+        self._module, self._baseline, self._tests, self._vary_strings = module, baseline, tests, vary_strings
         self.probe: int | None = None
         """Of the passing tests, those that reach this probe lend their literals."""
 
@@ -100,7 +100,7 @@ class InputVariants:
                 text = f"({switch}{file.source.text(node)})".encode()
                 edits.setdefault(file, []).append(TextEdit(node.start_byte, node.end_byte, text))
             texts = {file.path: apply(file.source.data, sorted(own)) for file, own in edits.items()}
-            if not (errors := self._runner.keep(VARIANTS_LAYER, texts)):
+            if not (errors := self._module.copy.compile_layer(VARIANTS_LAYER, texts)):
                 return cases
             lines = {error.line for error in errors}  # where only a constant may stand
             kept = [site for site in sites if site.node.start_point.row + 1 not in lines]
@@ -120,9 +120,11 @@ class InputVariants:
         for number, case_id in enumerate(self._variants, 1):
             ending = "ends the JVM"
             with suppress(EndedError):
-                run = self._runner.run(self._baseline.limits, chosen, ids=[case_id], variant=number)
-                ending = _IDENTITY_HASH.sub("", "".join(case.failure for case in run.cases))
+                run = self._module.runner.run(
+                    self._baseline.classes, self._baseline.limits, chosen, ids=[case_id], variant=number
+                )
+                ending = without_hashes("".join(case.failure for case in run.cases))
             endings.append(ending)
-            self._runner.scratch.restore()
-        self._runner.scratch.denied()
+            self._module.copy.scratch.restore()
+        self._module.copy.scratch.denied()
         return tuple(endings) if any(endings) else None

@@ -1,15 +1,19 @@
-"""Tests that JUnit runs in one warm JVM: the failing ones first, then their classes, then all the others."""
+"""The fast path: tests in a warm JVM. The failing ones run first, then their classes, then all the others."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 
-from bugsieve.execution.baseline import Baseline, MoreTargets, take_baseline
+from bugsieve.errors import FastPathError
+from bugsieve.execution.baseline import Baseline, MoreTargets, NamedTests, take_baseline
 from bugsieve.execution.classpath import class_bytes
 from bugsieve.execution.coverage import instrumented
+from bugsieve.execution.frameworks import require_framework
 from bugsieve.execution.input_variants import InputVariants
-from bugsieve.execution.regression import RegressionTests, failed_case
-from bugsieve.execution.runner import AS_COMPILED, ORIGINAL, CaseResult, Runner, RunResult, Texts
+from bugsieve.execution.module_tests import ModuleTests
+from bugsieve.execution.outcomes import outcomes_of, plain_name
+from bugsieve.execution.regression import RegressionTests
+from bugsieve.execution.runner import AS_COMPILED, CANDIDATE_LAYER, ORIGINAL, CaseResult, RunResult
 from bugsieve.execution.suite import (
     Behaviour,
     Failure,
@@ -17,22 +21,27 @@ from bugsieve.execution.suite import (
     Status,
     SuiteResult,
     Target,
+    failing,
     not_compiled,
     passing,
     trespassing,
 )
 from bugsieve.java.class_files import read_class
 from bugsieve.java.jvm.checker import first_new_error
+from bugsieve.java.jvm.javac import CompileError, Texts
 from bugsieve.java.jvm.mutant_schemata import can_dispatch, with_copies, with_loop_guards
-from bugsieve.java.jvm.process import CompileError, EndedError
+from bugsieve.java.jvm.process import EndedError
 from bugsieve.java.loading import JavaFile
 from bugsieve.java.projects import class_name, top_level_classes
 from bugsieve.java.source import Method, Source
 from bugsieve.workspace.build_settings import declared_java_level
-from bugsieve.workspace.patches import Reader
 
 _FIRST_TESTS = 16
 _QUICK_MS, _SLOW_MS = 20, 200
+
+
+def _failed(case: CaseResult) -> SuiteResult:
+    return failing(case.name, case.failure)
 
 
 def _guarded(code: PatchedCode) -> Texts:
@@ -47,50 +56,70 @@ class JUnitSuite:
 
     def __init__(
         self,
-        runner: Runner,
-        read: Reader,
+        module: ModuleTests,
+        modules: Callable[[Collection[Path]], Sequence[ModuleTests]],
+        named: NamedTests,
         budget: float,
-        methods: Sequence[str] = (),
         more: MoreTargets | None = None,
         sources: Sequence[JavaFile] = (),
         is_confined: bool = True,
     ) -> None:
-        """`methods` are the tests to mend, if not all that fail. `sources` are those of the named classes."""
-        self._runner, self._read, self._budget, self._methods, self._more = (
-            runner,
-            read,
-            budget,
-            methods,
-            more,
-        )
-        self._sources, self._is_confined = sources, is_confined
-        self._level_errors: dict[tuple[Path, ...], list[str]] = {}
+        """`modules` gives those that use some files. `sources` are those of the named classes."""
+        self._module, self._modules, self._named, self._budget = module, modules, named, budget
+        self._more, self._sources, self._is_confined = more, sources, is_confined
+        self._copy, self._runner = module.copy, module.runner
+        self._strict_errors: dict[tuple[Path, ...], list[str]] = {}
 
     @property
     def failures(self) -> list[Failure]:
-        return [Failure(case.name, case.failure) for case in self._baseline.failing]
+        messages = {plain_name(case.name): case.failure for case in reversed(self._baseline.failing)}
+        return [Failure(*pair) for pair in reversed(messages.items())]
 
     @property
     def _first(self) -> list[CaseResult]:
         """The quickest failing tests, which turn nearly every candidate down."""
-        failing = self._baseline.failing[:_FIRST_TESTS]
-        return [case for case in failing if case.ms <= 2 * failing[0].ms + _QUICK_MS]
+        first = self._baseline.failing[:_FIRST_TESTS]
+        return [case for case in first if case.ms <= 2 * first[0].ms + _QUICK_MS]
 
     @property
     def is_slow(self) -> bool:
         return sum(case.ms for case in self._first) > _SLOW_MS
 
+    def _require_classes(self) -> None:
+        task = self._module.task
+        for name in self._named.classes:
+            if (data := class_bytes(task.classpath, name)) is None:
+                raise FastPathError(f"no test was found: {name} is not on the classpath")
+            compiled = read_class(data)
+            require_framework(task, compiled.types if compiled else frozenset(), self._runner.frameworks)
+
+    def _require_agreement(self) -> None:
+        cases = [*self._baseline.failing, *self._baseline.passing]
+        own = {
+            name: outcomes_of(case for case in cases if case.name.startswith((f"{name}#", f"{name}$")))
+            for name in self._named.classes
+        }
+        doubtful = {
+            name: outcomes for name, outcomes in own.items() if self._module.is_doubtful(name, outcomes)
+        }
+        self._module.compare_with_build(doubtful, self._budget)
+        if any(map(self._module.disagrees, doubtful)):
+            raise FastPathError("the tests end differently on the fast path")
+
     def begin(self, targets: list[Target]) -> list[Target]:
-        self._baseline = take_baseline(self._runner, targets, self._methods, self._more, self._budget)
-        self._regression = RegressionTests(self._runner, self._baseline.coverage)
-        self._variants = InputVariants(self._runner, self._baseline, self._sources, self._is_confined)
-        return self._baseline.coverage.targets
+        self._require_classes()
+        self._copy.compiler.start()
+        self._runner.start()
+        self._baseline = take_baseline(self._module, targets, self._named, self._more, self._budget)
+        self._require_agreement()
+        coverage, named = self._baseline.coverage, self._named
+        coverage.score(self._baseline.failing, self._baseline.passing)
+        self._regression = RegressionTests(self._modules, named.classes, named.also_failing, coverage.size)
+        self._variants = InputVariants(self._module, self._baseline, self._sources, self._is_confined)
+        return coverage.targets
 
     def _compile(self, texts: Texts) -> list[CompileError]:
-        try:
-            return self._runner.compile(texts)
-        except EndedError as error:  # odd code can crash the compiler
-            return [CompileError(0, 0, str(error))]
+        return self._copy.compile_layer(CANDIDATE_LAYER, texts)
 
     def _compile_copies(
         self, target: Target, method: Method, texts: Sequence[bytes]
@@ -128,54 +157,56 @@ class JUnitSuite:
             result = self._run_named(chosen, least)
         except EndedError as error:
             result = SuiteResult(Status.FAILED, str(error))
-        denied = self._runner.scratch.denied()
-        self._runner.scratch.restore()
+        denied = self._copy.scratch.denied()
+        self._copy.scratch.restore()
         return trespassing(denied) if denied else result
 
     def _run_named(self, chosen: int, least: int | None) -> SuiteResult:
         limits = self._baseline.limits
-        cases = self._runner.run(limits, chosen, ids=[case.id for case in self._first]).cases
+        cases = self._runner.run(
+            self._named.classes, limits, chosen, ids=[case.id for case in self._first]
+        ).cases
         failed = [case for case in cases if case.failure]
         if failed and (least is None or len(cases) - len(failed) < least):
-            return failed_case(failed[0])
-        return self._compare(self._runner.run(limits, chosen))
+            return _failed(failed[0])
+        return self._compare(self._runner.run(self._named.classes, limits, chosen))
 
     def _compare(self, run: RunResult) -> SuiteResult:
-        failing, steady = self._baseline.failing, self._baseline.passing
+        to_mend, steady = self._baseline.failing, self._baseline.passing
         cases, passed = {case.id: case for case in run.cases}, run.passed
         if broken := next((case for case in steady if case.id not in passed), None):
-            return failed_case(cases.get(broken.id, broken))
+            return _failed(cases.get(broken.id, broken))._replace(breaks_others=True)
         # A failure outside any test, as in a set-up, is mended when it is gone.
-        left = [c for c in failing if c.id not in passed and (c.id in cases or not c.name.endswith("#"))]
-        if any(case.name.endswith("#") for case in failing):
-            known = {case.id for case in (*failing, *steady)}
+        left = [c for c in to_mend if c.id not in passed and (c.id in cases or not c.name.endswith("#"))]
+        if any(case.name.endswith("#") for case in to_mend):
+            known = {case.id for case in (*to_mend, *steady)}
             left += [case for case in run.cases if case.failure and case.id not in known]
         if left or not passed:
-            result = failed_case(cases.get((left or failing)[0].id, failing[0]))
-            return result._replace(mended=max(len(failing) - len(left), 0))
+            result = _failed(cases.get((left or to_mend)[0].id, to_mend[0]))
+            return result._replace(mended=max(len(to_mend) - len(left), 0))
         return passing(len(passed))
 
     def _java_level(self, code: PatchedCode) -> int | None:
         """Returns the lower of what the build declares and what the changed class was compiled for."""
-        path = code.files[0].path
-        data = class_bytes(self._runner.built_classpath, class_name(path, Source(code.files[0].data)))
+        path, own_folder = code.files[0].path, self._copy.scratch.folder
+        built = [entry for entry in self._module.task.classpath if entry.parent != own_folder]
+        data = class_bytes(built, class_name(path, Source(code.files[0].data)))
         compiled = read_class(data) if data else None
         return min(filter(None, (declared_java_level(path), compiled and compiled.java_level)), default=None)
 
-    def _error_at_level(self, code: PatchedCode, texts: Texts) -> str:
-        if (level := self._java_level(code)) is None or not (
-            errors := self._runner.errors_at_level(texts, level)
-        ):
+    def _strict_error(self, code: PatchedCode, texts: Texts) -> str:
+        compiler, level = self._copy.compiler, self._java_level(code)
+        if not (errors := compiler.strict_errors(texts, level)):
             return ""
-        if (paths := tuple(texts)) not in self._level_errors:
-            originals = {path: self._read(path).data for path in paths}
-            self._level_errors[paths] = self._runner.errors_at_level(originals, level)
-        error = first_new_error(self._level_errors[paths], errors)
-        return error and f"{error} (for Java {level})"
+        if (paths := tuple(texts)) not in self._strict_errors:
+            originals = {path: self._copy.workspace.read(path).data for path in paths}
+            self._strict_errors[paths] = compiler.strict_errors(originals, level)
+        error = first_new_error(self._strict_errors[paths], errors)
+        return f"{error} (for Java {level})" if error and level else error
 
     def confirm(self, code: PatchedCode, result: SuiteResult, seconds: float) -> SuiteResult:
         deadline, exact = time.monotonic() + seconds, {file.path: file.data for file in code.files}
-        if error := self._error_at_level(code, exact):
+        if error := self._strict_error(code, exact):
             return not_compiled(error)
         named = self._compile_and_judge(exact, None)  # exactly as it would be written
         if named.status is not Status.PASSED:
@@ -183,7 +214,7 @@ class JUnitSuite:
         if errors := self._compile(_guarded(code)):
             return not_compiled(errors[0].message)
         changed = [name for file in code.files for name in top_level_classes(Source(file.data))]
-        others = self._regression.check(changed, self._entry_probe(code), deadline)
+        others = self._regression.check(code.saved, changed, self._entry_probe(code), deadline)
         return (
             passing(named.passed + others.passed, others.not_run)
             if others.status is Status.PASSED

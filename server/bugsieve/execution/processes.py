@@ -16,6 +16,8 @@ import psutil
 from bugsieve.cancelling import check_cancelled
 
 SHELL = "/bin/sh"
+OWN_GROUP: int = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+"""What keeps Ctrl-C from a child on Windows, where `start_new_session` does nothing."""
 _CHUNK, _KEPT_OUTPUT = 1 << 16, 1 << 20
 _POLL_SECONDS, _LAST_OUTPUT_SECONDS = 0.005, 0.2
 
@@ -44,6 +46,7 @@ class _Process:
             stderr=subprocess.STDOUT,
             bufsize=0,
             start_new_session=True,
+            creationflags=OWN_GROUP,
         )
         self.tail = bytearray()
         self.reader = Thread(target=self._drain, daemon=True)

@@ -1,27 +1,44 @@
-"""JUnit in the warm JVM, which is started again whenever a run costs it its life."""
+"""Runs the tests of one module in a warm JVM, which is started again whenever a run costs it its life."""
 
 import os
+import re
 import sys
-from collections.abc import Mapping, Sequence
+import time
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from bugsieve.errors import InputError
-from bugsieve.execution.classpath import class_bytes
+from bugsieve.execution.builds.model import TestTask
+from bugsieve.execution.compiler import Compiler
+from bugsieve.execution.frameworks import available_frameworks
 from bugsieve.execution.scratch import Scratch
-from bugsieve.java.jvm.checker import source_fields
-from bugsieve.java.jvm.process import SOURCES, CompileError, EndedError, Jvm
+from bugsieve.java.jvm.javac import Classes
+from bugsieve.java.jvm.process import EndedError, Jvm
 
-Texts = Mapping[Path, bytes]
 AS_COMPILED, ORIGINAL = -1, -2
-"""In place of the number of a copy: the code that was compiled last, and the code without any candidate."""
-ORIGINAL_LAYER, VARIANTS_LAYER = "original", "variants"
-JUNIT_4, JUNIT_5 = "JUnit4", "JUnit5"
+"""In place of the number of a copy: the candidate layer as it is, and the code without that layer."""
+ORIGINAL_LAYER, VARIANTS_LAYER, CANDIDATE_LAYER = "original", "variants", "candidate"
 UNLIMITED_TICKS = sys.maxsize
-_COMPILE_SECONDS = 120.0
-_JVM_OPTIONS = ("-Xmx1g", "-ea", "-Djava.awt.headless=true")
+_START_SECONDS = 120.0
+_JVM_OPTIONS = (
+    "-Xmx1g",
+    "-ea",
+    "-Djava.awt.headless=true",
+    "-Djdk.attach.allowAttachSelf=true",  # so that Mockito needs no child process
+    "-Dspring.test.context.cache.maxSize=1",  # no later run can use a context of an earlier one
+    "-Djava.system.class.loader=bugsieve.Classes",
+)
 _FIELDS_A_CASE = 6
 _FEWEST_TICKS, _FEWEST_MS, _FEWEST_SECONDS = 2_000_000, 300, 3.0
+_MOST_STALE_RUNS = 3
+_IDENTITY_HASH = re.compile(r"@[0-9a-f]{4,8}\b|\$\$Lambda[$/\w]*")
+
+
+def without_hashes(text: str) -> str:
+    """Removes what `Object.toString` prints differently in each run."""
+    return _IDENTITY_HASH.sub("", text)
 
 
 class CaseResult(NamedTuple):
@@ -36,15 +53,11 @@ class CaseResult(NamedTuple):
     """The numbers of the coverage probes."""
     frames: list[tuple[str, int]]
 
-    @property
-    def short_name(self) -> str:
-        return self.name.rpartition(".")[2].rstrip("#")
-
 
 class RunResult(NamedTuple):
     cases: list[CaseResult]
     loaded: list[str]
-    """The classes that a run with probes loaded."""
+    """The project's classes that a run with probes loaded."""
     reached: frozenset[int]
 
     @property
@@ -73,101 +86,106 @@ def _case(identity: str, name: str, failure: str, took: str, reached: str, frame
     return CaseResult(identity, name, failure, ticks, ms, frozenset(map(int, reached.split())), trace)
 
 
-def _adapters(classpath: Sequence[Path], classes: Sequence[str]) -> list[str]:
-    """Returns those of the frameworks on the classpath. It raises if the named classes need another."""
-    codes = [class_bytes(classpath, name) for name in classes]
-    if None in codes:
-        raise InputError(f"no test was found: {classes[codes.index(None)]} is not on the classpath")
-    found = [JUNIT_4] if class_bytes(classpath, "org.junit.runner.Request") else []
-    if class_bytes(classpath, "org.junit.jupiter.api.Test"):
-        needed = ("platform.launcher.Launcher", "jupiter.engine.JupiterTestEngine")
-        if not (lacking := [name for name in needed if not class_bytes(classpath, f"org.junit.{name}")]):
-            found.append(JUNIT_5)
-        elif not found or b"org/junit/jupiter" in b"".join(filter(None, codes)):
-            jar = "-".join(["junit", *lacking[0].split(".")[:2]])
-            raise InputError(f"{jar} is not on the classpath; add it to the tests' dependencies")
-    if not found:
-        raise InputError("no test was found: neither JUnit 4 nor JUnit 5 is on the classpath")
-    return found
+def _fields(classes: Classes) -> Iterator[str]:
+    for name, code in classes.items():
+        yield from (name, b64encode(code).decode())
 
 
 class Runner:
+    """Libraries stay loaded between runs, and the project's own classes are loaded anew for each."""
+
     def __init__(
         self,
-        classes: Sequence[str],
-        classpath: Sequence[Path],
+        task: TestTask,
+        own: Sequence[Path],
+        layers: dict[str, Classes],
+        compiler: Compiler,
         scratch: Scratch,
-        folder: Path,
-        recompiled: Path | None = None,
     ) -> None:
-        """`classes` are the named tests. The classes in `recompiled` replace stale ones on the classpath."""
-        self.classes, self.built_classpath, self.scratch = classes, classpath, scratch
-        self.classpath = [recompiled, *classpath] if recompiled else classpath
-        self.adapters, self._folder = _adapters(self.classpath, classes), folder
+        """`own` are the project's entries of the classpath. The classes in `layers` replace theirs."""
+        self.task, self._own, self._layers, self._compiler, self.scratch = (
+            task,
+            own,
+            layers,
+            compiler,
+            scratch,
+        )
+        self.is_isolated = False
+        """True if each run gets a JVM of its own, since libraries keep something from run to run."""
         self._jvm: Jvm | None = None
-        self._layers: dict[str, Texts] = {}
-        self._compiled: Texts = {}
+        self._sent: dict[str, Classes] = {}
+        self._runs = self._stale_runs = 0
+        self._cold_seconds = 0.0
 
-    def _ask_compiler(self, jvm: Jvm, texts: Texts, level: int | None = None) -> list[CompileError]:
-        classpath = os.pathsep.join(map(str, [*self.classpath, jvm.classes]))
-        request = ("compile", classpath) if level is None else (f"check {level}", classpath, "")
-        return jvm.compile(*request, *source_fields(texts), seconds=_COMPILE_SECONDS)
+    @cached_property
+    def frameworks(self) -> list[str]:
+        return available_frameworks(self.task)
 
-    def _running(self) -> Jvm:
-        if self._jvm and self._jvm.is_running:
-            return self._jvm
-        jvm = self._jvm = self.scratch.start_jvm(_JVM_OPTIONS, self._folder)
-        adapters = (SOURCES / f"{name}.java" for name in self.adapters)
-        if errors := self._ask_compiler(jvm, {path: path.read_bytes() for path in adapters}):
-            raise InputError(f"this JUnit cannot be used: {errors[0].message}")
-        jvm.ask("open", os.pathsep.join(map(str, self.classpath)), *self.adapters, seconds=_COMPILE_SECONDS)
-        for layer, texts in self._layers.items():
-            self._ask_compiler(jvm, texts)
-            jvm.ask("keep", layer, seconds=_COMPILE_SECONDS)
-        if self._compiled:
-            self._ask_compiler(jvm, self._compiled)
+    @property
+    def has_run(self) -> bool:
+        """True if the next run would share its JVM with an earlier one."""
+        return bool(self._runs and self._jvm and self._jvm.is_running and not self.is_isolated)
+
+    def start(self) -> Jvm:
+        if not (self._jvm and self._jvm.is_running):
+            task, listed = self.task, self.scratch.folder / f"classpath-{id(self)}"
+            lines = (os.pathsep.join(map(str, entries)) + "\n" for entries in (task.classpath, self._own))
+            listed.write_text("".join(lines), "utf-8")
+            options = *_JVM_OPTIONS, f"-Dbugsieve.classpath={listed}", *task.jvm_options
+            self._jvm = self.scratch.start_jvm(options, task.folder, self._compiler.tools, task.environment)
+            self._sent, self._runs = {}, 0
+        return self._jvm
+
+    def _ready(self, layers: Sequence[str]) -> Jvm:
+        jvm = self.start()
+        if not self._runs:
+            properties = (field for pair in self.task.properties.items() for field in pair)
+            adapters = self._compiler.adapters(self.frameworks, self.task.classpath)
+            jvm.ask("set", *properties, seconds=_START_SECONDS)
+            jvm.ask("open", " ".join(self.frameworks), *_fields(adapters), seconds=_START_SECONDS)
+        for layer in layers:
+            if self._sent.get(layer) is not self._layers[layer]:
+                jvm.ask("keep", layer, *_fields(self._layers[layer]), seconds=_START_SECONDS)
+                self._sent[layer] = self._layers[layer]
         return jvm
-
-    def compile(self, texts: Texts) -> list[CompileError]:
-        """Their classes shadow the classpath's in the runs that follow."""
-        self._compiled = {}
-        errors = self._ask_compiler(self._running(), texts)
-        self._compiled = texts
-        return errors
-
-    def keep(self, layer: str, texts: Texts) -> list[CompileError]:
-        """Compiles classes that stay, under whatever is compiled later."""
-        if not (errors := self.compile(texts)):
-            self._running().ask("keep", layer, seconds=_COMPILE_SECONDS)
-            self._layers[layer], self._compiled = texts, {}
-        return errors
-
-    def errors_at_level(self, texts: Texts, level: int) -> list[str]:
-        """Returns what `javac --release` says of the files. No class changes."""
-        return [error.message for error in self._ask_compiler(self._running(), texts, level)]
 
     def run(
         self,
+        classes: Sequence[str],
         limits: Limits,
         chosen: int,
         *,
         ids: Sequence[str] = (),
-        classes: Sequence[str] = (),
         probes: int = 0,
         variant: int = 0,
+        alone: bool = False,
     ) -> RunResult:
-        """Runs the tests with these ids, or all, of these classes, or of the named ones."""
-        request = "run", " ".join(classes or self.classes), chosen, variant, probes, limits.ticks, limits.ms
-        try:
-            worn, loaded, last, *fields = self._running().ask(*request, *ids, seconds=limits.seconds)
-        except EndedError as error:
-            if "OutOfMemory" in str(error):
-                self.close()
-            raise
-        if worn:
+        """Runs the tests of the classes that have these ids, or all. With `alone` they get a JVM of their own."""
+        if (alone := alone or self.is_isolated) and self._runs:
             self.close()
+        wanted = {ORIGINAL_LAYER: True, VARIANTS_LAYER: variant > 0, CANDIDATE_LAYER: chosen != ORIGINAL}
+        layers = [layer for layer, is_wanted in wanted.items() if is_wanted and layer in self._layers]
+        jvm, started = self._ready(layers), time.monotonic()
+        slack, self._runs = 0 if self._runs else 2 * self._cold_seconds, self._runs + 1
+        request = " ".join(classes), " ".join(layers), chosen, variant, probes, limits.ticks
+        settings = limits.ms + int(1000 * slack), "alone" if alone else ""
+        try:
+            state, loaded, last, *fields = jvm.ask(
+                "run", *request, *settings, *ids, seconds=limits.seconds + slack
+            )
+        except EndedError:
+            self.close()
+            raise
         starts = range(0, len(fields), _FIELDS_A_CASE)
         cases = [_case(*fields[start : start + _FIELDS_A_CASE]) for start in starts]
+        if self._runs == 1 and cases and not self._cold_seconds:
+            self._cold_seconds = time.monotonic() - started - sum(case.ms for case in cases[1:]) / 1000
+        if state or alone:
+            self.close()
+        if state == "stale":
+            self._stale_runs += 1
+            self.is_isolated = self._stale_runs >= _MOST_STALE_RUNS
+            return self.run(classes, limits, chosen, ids=ids, probes=probes, variant=variant, alone=True)
         reached = frozenset(map(int, last.split())).union(*(case.reached for case in cases))
         return RunResult(cases, loaded.split(), reached)
 

@@ -3,7 +3,6 @@
 import os
 import re
 import secrets
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,24 +13,35 @@ from pathlib import Path
 from bugsieve.cancelling import check_cancelled
 from bugsieve.errors import InputError
 from bugsieve.execution import keeper
-from bugsieve.execution.checkpoint import Checkpoint
+from bugsieve.execution.checkpoint import Checkpoint, copy_file
 from bugsieve.execution.confinement.choice import choose_sandbox
 from bugsieve.execution.confinement.commands import ConfinedCommands
 from bugsieve.execution.confinement.journal import refuse_denials, take_denials, take_entries
 from bugsieve.execution.confinement.policy import Policy
 from bugsieve.execution.confinement.sandbox import Sandbox
-from bugsieve.execution.processes import CommandResult as CommandResult
-from bugsieve.execution.processes import run_command
+from bugsieve.execution.git_copy import copy_git_folder
+from bugsieve.execution.processes import OWN_GROUP, CommandResult, run_command
 from bugsieve.execution.removal import remove
-from bugsieve.java.jvm.process import Jvm
+from bugsieve.java.jvm.process import Jvm, jdk
+from bugsieve.java.projects import BUILD_FILES
 
 MAX_BYTES, MAX_FILES = 4 << 30, 500_000
+_BUILD_SECONDS = 1800
 _PREFIX = "bugsieve-scratch-"
 _PATH_START = re.compile(r"(?<![\w./~$})-])/|(?<= -\w)/|(?<![\w])[A-Za-z]:[\\/]")
 _NAME_END = re.compile(r"""[/\\\s"';:&|()<>,]|$""")
 
 
-def _files(root: Path) -> list[os.DirEntry[str]]:
+def _is_build_output(path: str) -> bool:
+    """Returns True for Maven's `target` and Gradle's `build`."""
+    parent, name = os.path.split(path)
+    if name == "target":
+        return os.path.isfile(os.path.join(parent, BUILD_FILES[0]))
+    made = ("classes/java", "tmp/compileJava", "tmp/jar")
+    return name == "build" and any(os.path.isdir(os.path.join(path, folder)) for folder in made)
+
+
+def _files(root: Path, with_outputs: bool) -> list[os.DirEntry[str]]:
     """Returns the entries to copy, each folder before what it holds."""
     found: list[os.DirEntry[str]] = []
     waiting, size = [str(root)], 0
@@ -39,7 +49,10 @@ def _files(root: Path) -> list[os.DirEntry[str]]:
         check_cancelled()
         with suppress(PermissionError), os.scandir(waiting.pop()) as listed:
             entries = [
-                entry for entry in listed if entry.name != ".git" and not entry.name.startswith(_PREFIX)
+                entry
+                for entry in listed
+                if entry.name != ".git" and not entry.name.startswith(_PREFIX)
+                if with_outputs or not _is_build_output(entry.path)
             ]
             found += entries
             waiting += (entry.path for entry in entries if entry.is_dir(follow_symlinks=False))
@@ -75,6 +88,8 @@ class Scratch:
         self.environment = os.environ | {keeper.MARK: str(folder), "TMPDIR": str(self.temporary)}
         self.java_files: list[Path] = []
         """The user's own."""
+        self.replaced: set[Path] = set()
+        """The files of the project that the copy has had in another version."""
         self._denials, self._changes = folder / "denials", folder / "changes"
         journals = str(self._denials), str(self._changes), str(folder / keeper.STRAYS)
         self._policy = Policy(str(root), str(self.copy), str(self.temporary), *journals, caches=[])
@@ -85,25 +100,27 @@ class Scratch:
         self._links: dict[str, Path] = {}
         self._jvms: dict[Jvm, int | None] = {}
 
-    def fill(self, confined: bool) -> None:
-        entries = _files(self.root)
+    def fill(self, confined: bool, with_outputs: bool) -> None:
+        entries = _files(self.root, with_outputs)
         self.folder.mkdir(0o700)
         self.copy.mkdir(parents=True)
         self.temporary.mkdir()
         if confined:
             self._sandbox = choose_sandbox(self._policy)
             self._commands = ConfinedCommands(self._sandbox, self._policy, self.environment)
+        start, copy = len(str(self.root)), str(self.copy)
         for entry in entries:
             check_cancelled()
-            path, target = Path(entry.path), self.inside(Path(entry.path))
+            target = copy + entry.path[start:]
             if entry.is_symlink():
-                target.symlink_to(self.inside(Path(os.path.realpath(path))))
+                os.symlink(self.inside(Path(os.path.realpath(entry))), target)
             elif entry.is_dir():
-                target.mkdir(exist_ok=True)
-            elif entry.is_file() and os.access(path, os.R_OK):
-                shutil.copy2(path, target)
-                if path.suffix == ".java":
-                    self.java_files.append(path)
+                os.mkdir(target)
+            elif entry.is_file() and os.access(entry, os.R_OK):
+                copy_file(entry.path, target, entry.stat())
+                if entry.name.endswith(".java"):
+                    self.java_files.append(Path(entry.path))
+        copy_git_folder(self.root, self.copy)
 
     def inside(self, path: Path) -> Path:
         """Returns where a path of the project is in the copy, also if a link leads to the project.
@@ -115,17 +132,43 @@ class Scratch:
             return self.copy / known.relative_to(self.root)
         return path
 
-    def write(self, path: Path, data: bytes) -> None:
-        """Writes or creates the copy's version of a file of the project, until the next `restore`."""
+    def write(self, path: Path, data: bytes | None) -> None:
+        """Writes, creates or deletes the copy's version of a file of the project, until the next `restore`."""
         inside = self.inside(path)
         target = Path(os.path.realpath(inside.parent), inside.name)
         if not target.parent.is_relative_to(self.copy) or inside.name == "..":
             raise InputError(f"{path} is outside {self.root}, which is what the tests run on")
         self._written.add(str(target))
+        self.replaced.add(self.root / inside.relative_to(self.copy))
         target.parent.mkdir(parents=True, exist_ok=True)
+        mode = target.stat().st_mode if target.is_file() else None
         remove(str(target))
-        with target.open("xb") as file:
-            file.write(data)
+        if data is not None:
+            with target.open("xb") as file:
+                file.write(data)
+            if mode:
+                target.chmod(mode)
+        if path.suffix == ".java" and (data is None) == (path in self.java_files):
+            (self.java_files.remove if data is None else self.java_files.append)(path)
+
+    def remove_outputs(self) -> None:
+        """Removes from the copy all that Maven or Gradle has built."""
+        for parent, folders, _ in os.walk(self.copy):
+            for name in [name for name in folders if _is_build_output(os.path.join(parent, name))]:
+                remove(os.path.join(parent, name))
+                folders.remove(name)
+
+    def as_users(self, text: str) -> str:
+        """Returns a message with its paths into the copy led back to the project."""
+        return text.replace(str(self.copy), str(self.root))
+
+    def ensure_checkpoint(self) -> None:
+        if not self._checkpoint:
+            self.checkpoint()
+
+    def drop_checkpoint(self) -> None:
+        """Makes all later changes last, until the next checkpoint."""
+        self._checkpoint = None
 
     def checkpoint(self) -> None:
         """Records the copy as it stands, for `restore`."""
@@ -154,24 +197,38 @@ class Scratch:
         """Raises ConfinementError if `denied` has anything to tell."""
         refuse_denials(self.denied())
 
-    def start_jvm(self, options: Sequence[str], folder: Path) -> Jvm:
-        """Starts the helper's JVM, confined, in a folder of the copy."""
+    def start_jvm(
+        self,
+        options: Sequence[str],
+        folder: Path,
+        tools: Path | None = None,
+        environment: Mapping[str, str] | None = None,
+    ) -> Jvm:
+        """Starts the helper's JVM, confined, in a folder of the copy. `tools` is a JDK's `bin`."""
         keeper.remove_strays(str(self.folder))
+        folder.mkdir(parents=True, exist_ok=True)
         jvm = Jvm(
             f"-Djava.io.tmpdir={self.temporary}",
-            *(self._sandbox.jvm_options(self._policy) if self._sandbox else ()),
+            *(self._sandbox.jvm_options(self._policy, tools or jdk() or Path()) if self._sandbox else ()),
             *options,
             folder=folder,
-            environment=self.environment,
+            environment={**self.environment, **(environment or {})},
             launcher=self._sandbox.jvm_prefix(self._policy) if self._sandbox else (),
+            tools=tools,
         )
         self._jvms = {old: identity for old, identity in self._jvms.items() if old.is_running}
         self._jvms[jvm] = _identity(folder)
         return jvm
 
-    def run_build(self, command: str | Sequence[str], folder: Path, seconds: float) -> CommandResult:
-        """Runs the user's own build of the unchanged code, unconfined. No daemon of it survives."""
-        result = run_command(command, folder, self.environment, seconds, self._end_processes)
+    def run_build(
+        self, command: Sequence[str], folder: Path, environment: Mapping[str, str], is_own_code: bool
+    ) -> CommandResult:
+        """Runs a build of the user's own code unconfined, and any other confined. No daemon of it survives."""
+        if self._commands and not is_own_code:
+            variables = (f"{name}={value}" for name, value in environment.items())
+            return self.run_original(["env", *variables, *command], folder, _BUILD_SECONDS)
+        variables_of_run = {**self.environment, **environment}
+        result = run_command(command, folder, variables_of_run, _BUILD_SECONDS, self._end_processes)
         self._end_processes()
         return result
 
@@ -221,8 +278,10 @@ class Scratch:
 
 
 @contextmanager
-def scratch_copy(root: Path, unsaved: Mapping[Path, bytes], confined: bool = True) -> Iterator[Scratch]:
-    """`root` is a real path. `unsaved` holds the editor's text of files, which the copy gets."""
+def scratch_copy(
+    root: Path, unsaved: Mapping[Path, bytes | None], confined: bool = True, with_outputs: bool = True
+) -> Iterator[Scratch]:
+    """`root` is a real path. The copy gets the `unsaved` text of files, and lacks those that have None."""
     scratch = Scratch(root, Path(tempfile.gettempdir()).resolve() / f"{_PREFIX}{secrets.token_hex(8)}")
     command = [sys.executable, "-I", keeper.__file__, str(scratch.folder)]
     with subprocess.Popen(
@@ -231,10 +290,11 @@ def scratch_copy(root: Path, unsaved: Mapping[Path, bytes], confined: bool = Tru
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
+        creationflags=OWN_GROUP,
     ):
-        scratch.fill(confined)
+        scratch.fill(confined, with_outputs)
         for path, data in unsaved.items():
-            if scratch.inside(path) != path and path.is_file() and path.read_bytes() != data:
+            if scratch.inside(path) != path and (path.read_bytes() if path.is_file() else None) != data:
                 scratch.write(path, data)
         with closing(scratch):
             yield scratch

@@ -1,125 +1,158 @@
 """From what the user said about their tests to a suite that is ready to run, with nothing left behind."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from bugsieve.cancelling import Progress
 from bugsieve.errors import InputError
-from bugsieve.execution.builds import built_classpath, with_launcher
+from bugsieve.execution.baseline import NamedTests, named_tests
+from bugsieve.execution.build_suite import BuildSuite
+from bugsieve.execution.builds.layout import Scope, scope_of, with_dependents, with_submodules
+from bugsieve.execution.builds.reports import failing_in
 from bugsieve.execution.command import CommandSuite
+from bugsieve.execution.discovery import Failing, failing_tests
 from bugsieve.execution.junit import JUnitSuite
-from bugsieve.execution.runner import Runner
+from bugsieve.execution.module_tests import ModuleTests
+from bugsieve.execution.project_tests import TestOptions, open_tests
 from bugsieve.execution.scratch import Scratch, scratch_copy
-from bugsieve.execution.stale_classes import recompile_stale
 from bugsieve.execution.subjects import Subjects, require_readable_literals
 from bugsieve.execution.suite import Suite, Target
 from bugsieve.java.jvm.process import EndedError, helper_classes
-from bugsieve.java.loading import JavaFile, load_java
-from bugsieve.java.projects import class_name, is_module, read_classpath
+from bugsieve.java.loading import JavaFile
 from bugsieve.workspace.state import Workspace
 
-
-@dataclass(frozen=True)
-class SuiteOptions:
-    root: Path
-    """What is copied."""
-    folder: Path
-    """Where the user stands: the command runs there, and the classpath is relative to it."""
-    budget: float
-    command: str = ""
-    junit: tuple[str, ...] = ()
-    """Classes, each perhaps with `#` and the method that has to be mended."""
-    classpath: str = ""
-    is_confined: bool = True
+_MOST_CLASSES, _MOST_MS = 4, 1500
+"""Of many failing classes, only so many judge each candidate. The others judge those that pass."""
 
 
 class OpenSuite(NamedTuple):
-    suite: Suite
+    suite: Suite | None
+    """None if it is known that only the fallback will do."""
+    fallback: Suite | None
+    """The build, for tests that the fast path cannot run."""
     targets: list[Target]
     skipped: list[str]
     """The files that could not be read. It grows while the suite looks for more targets."""
+    tool: str = ""
 
 
-def _resolve(name: str, subjects: Subjects, workspace: Workspace) -> tuple[str, JavaFile | None]:
-    """Returns a test's full name and its source. A simple name will do, if its source is in the project."""
-    simple, mark, method = name.partition("#")
-    if not (path := subjects.source_of(simple)):
-        return name, None
-    file = load_java(path, workspace)
-    if "." not in simple:
-        outer, dollar, inner = simple.partition("$")
-        simple = class_name(path.with_stem(outer), file.source) + dollar + inner
-    return simple + mark + method, file
+def _reported(report: str, subjects: Subjects) -> list[str]:
+    """Returns the failing tests of a log or of JUnit's XML that the project has."""
+    names = []
+    for test in failing_in(report):
+        name, file = subjects.resolve(test.holder)
+        if file and subjects.is_test_code(file):
+            is_known = any(method.name == test.method for method in file.source.methods)
+            names.append(f"{name}#{test.method}" if is_known else name)
+    with_method = {name.partition("#")[0] for name in names if "#" in name}
+    return [name for name in dict.fromkeys(names) if name not in with_method]
 
 
-def _runner(
-    options: SuiteOptions,
-    classes: Sequence[str],
-    near: Sequence[Path],
-    scratch: Scratch,
-    workspace: Workspace,
-    progress: Progress,
-) -> Runner:
-    """The module is the one around the first of the files `near`."""
-    folders = near[0].parents if near else ()
-    module = next((one for one in folders if is_module(one) and one.is_relative_to(options.root)), None)
-    recompiled = None
-    if options.classpath:
-        progress("Compiling what has changed", 0, 0)
-        given = read_classpath(options.classpath, options.folder)
-        classpath, recompiled = (
-            list(map(scratch.inside, given)),
-            recompile_stale(given, near, scratch, workspace),
-        )
-    elif module:
-        progress("Building, to learn the classpath", 0, 0)
-        classpath = built_classpath(scratch.inside(module), scratch)
-    else:
-        raise InputError(f"{options.root} has no Maven or Gradle build of these tests; give the classpath")
-    scratch.checkpoint()
-    here = module or (options.folder if options.folder.is_relative_to(options.root) else options.root)
-    return Runner(classes, with_launcher(classpath), scratch, scratch.inside(here), recompiled)
+def _scope(
+    options: TestOptions, tests: Sequence[Path], own: Sequence[Path], scratch: Scratch
+) -> Scope | None:
+    """`own` are the files that the user asked to change."""
+    root, files = options.root, scratch.java_files
+    if options.junit or tests:
+        return scope_of(tests or [*own, options.here][:1], root)
+    if own and (scope := scope_of(own[:1], root)) and not options.here.is_relative_to(scope.modules[0]):
+        return with_dependents(scope, files, root)
+    below = (path for path in sorted(files) if path.is_relative_to(options.here))
+    scope = scope_of([options.here], root) or scope_of(below, root)
+    return scope and with_submodules(scope, files, root)
+
+
+def _quickest(found: Failing) -> NamedTests:
+    fast = [name for name in found.classes if name not in found.by_build]
+    chosen, ms = list[str](), 0
+    for name in (fast or list(found.classes))[:_MOST_CLASSES]:
+        ms += record.ms if (record := found.module.records.get(name)) else _MOST_MS
+        if not chosen or ms <= _MOST_MS:
+            chosen.append(name)
+    return NamedTests(chosen, [], frozenset(found.classes))
+
+
+def _class_scores(found: Failing) -> dict[str, float]:
+    """Returns each class's Ochiai score, by the failing and the passing test classes that loaded it."""
+    failed, passed, records = Counter[str](), Counter[str](), found.module.records
+    for name in found.module.classes():
+        if (record := records.get(name)) and record.outcomes:
+            (failed if name in found.classes else passed).update(record.loaded)
+    return {
+        name: count / (len(found.classes) * (count + passed[name])) ** 0.5 for name, count in failed.items()
+    }
+
+
+def _named(
+    names: Sequence[str], is_reported: bool, modules: list[ModuleTests]
+) -> tuple[ModuleTests, NamedTests]:
+    classes, methods, _ = named_tests(names)
+    holders = [module for module in modules if module.has_class(classes[0])] or modules
+    module = next((one for one in holders if one.accepts(classes[0])), holders[0])
+    if not is_reported:
+        return module, NamedTests(classes, methods)
+    own = [classes[0], *filter(module.has_class, classes[1:])]
+    return module, NamedTests(own[:_MOST_CLASSES], methods, frozenset(classes))
 
 
 @contextmanager
 def open_suite(
-    options: SuiteOptions,
+    options: TestOptions,
     targets: list[Target],
     test: JavaFile | None,
     roam: bool,
     workspace: Workspace,
     progress: Progress,
+    report: str = "",
 ) -> Iterator[OpenSuite]:
     """With `roam`, the failing tests lead to more files than `targets`, and so does the `test` file."""
-    if options.junit:
+    if not options.command:
         helper_classes()  # says at once if there is no JDK
-    progress("Copying the project", 0, 0)
-    with scratch_copy(options.root, workspace.unsaved(), options.is_confined) as scratch:
-        subjects = Subjects(options.root, scratch.java_files, workspace)
-        subjects.take(targets)
-        resolved = dict(_resolve(name, subjects, workspace) for name in options.junit)
-        sources = list(dict.fromkeys(filter(None, resolved.values())))
-        if roam:
-            tests = filter(None, [*sources, test])
-            targets = [*targets, *(target for file in tests for target in subjects.named_by(file))]
-        if not options.junit:
-            traced = subjects.in_traces if roam else None
-            suite = CommandSuite(options.command, scratch, options.folder, options.budget, traced)
-            yield OpenSuite(suite, targets, subjects.skipped)
-            return
         for target in targets:
             require_readable_literals(target.file)
-        classes = list(dict.fromkeys(name.partition("#")[0] for name in resolved))
-        near = [file.path for file in (*sources, *(target.file for target in targets))]
-        methods, more = [name for name in resolved if "#" in name], subjects.used_by if roam else None
+    progress("Copying the project", 0, 0)
+    with scratch_copy(
+        options.root, workspace.unsaved(), options.is_confined, not options.uses_build
+    ) as scratch:
+        subjects = Subjects(options.root, scratch.java_files, workspace, options.here)
+        subjects.take(targets)
+        if options.command:
+            targets = [*targets, *(subjects.named_by(test) if roam and test else ())]
+            traced = subjects.in_traces if roam else None
+            suite = CommandSuite(options.command, scratch, options.here, options.budget, traced)
+            yield OpenSuite(suite, None, targets, subjects.skipped)
+            return
+        resolved = dict(
+            map(subjects.resolve, _reported(report, subjects) if options.failing else options.junit)
+        )
+        tests, own = [file.path for file in resolved.values() if file], [one.path for one in targets]
+        scope = _scope(options, tests, [] if report else [*own, *([test.path] if test else ())], scratch)
         try:
-            with closing(_runner(options, classes, near, scratch, workspace, progress)) as runner:
-                junit = JUnitSuite(
-                    runner, workspace.read, options.budget, methods, more, sources, options.is_confined
+            with closing(open_tests(options, scope, [*tests, *own], scratch, workspace, progress)) as project:
+                modules, scores = project.within(scope.modules if scope else [options.here]), {}
+                if resolved:
+                    module, named = _named(list(resolved), options.failing, modules)
+                else:
+                    found = failing_tests(modules, options.budget, progress)
+                    module, named, scores = found.module, _quickest(found), _class_scores(found)
+                sources = list(
+                    dict.fromkeys(filter(None, (subjects.resolve(one)[1] for one in named.classes)))
                 )
-                yield OpenSuite(junit, targets, subjects.skipped)
+                if roam:
+                    files = filter(None, [*sources, test])
+                    targets = [*targets, *(target for file in files for target in subjects.named_by(file))]
+                loaded, traced = (
+                    (partial(subjects.used_by, scores), subjects.in_traces) if roam else (None, None)
+                )
+                tool, is_fast = project.copy.build.tool, not any(map(module.disagrees, named.classes))
+                fast = JUnitSuite(
+                    module, project.using, named, options.budget, loaded, sources, options.is_confined
+                )
+                slow = BuildSuite(module, project.using, named, options.budget, traced) if tool else None
+                yield OpenSuite(fast if is_fast else None, slow, targets, subjects.skipped, tool)
         except EndedError as error:
             raise InputError(f"the JVM failed: {error}") from None

@@ -8,16 +8,15 @@ from typing import NamedTuple
 
 from bugsieve.cancelling import check_cancelled
 from bugsieve.errors import InputError
-from bugsieve.execution.classpath import classes_in
+from bugsieve.execution.classpath import classes_in, save_classes
+from bugsieve.execution.compiler import Compiler
+from bugsieve.execution.recompiling import text_in_copy
 from bugsieve.execution.scratch import Scratch
 from bugsieve.java.diff import shared_start
-from bugsieve.java.jvm.checker import source_fields
-from bugsieve.java.jvm.process import Jvm
 from bugsieve.workspace.state import Workspace
 
 _PACKAGE = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*package\s+([\w.]+)\s*;", re.MULTILINE)
 _CONSTANT = re.compile(rb"\b(?:final|interface)\b")
-_COMPILE_SECONDS = 600
 
 
 class _SourceFile(NamedTuple):
@@ -64,40 +63,38 @@ def _with_users(changed: set[Path], sources: Sequence[_SourceFile]) -> set[Path]
     return found
 
 
-def _compile(
-    texts: dict[Path, bytes], required: Collection[Path], classpath: Sequence[Path], out: Path
-) -> None:
+def _compile(texts: dict[Path, bytes], required: Collection[Path], compiler: Compiler, output: Path) -> None:
     """A file that is not `required` and does not compile keeps the class that it has, if any."""
-    jvm = Jvm("-Xss16m")
-    try:
-        entries = os.pathsep.join(map(str, classpath))
-        while texts and (
-            errors := jvm.compile("compile", entries, *source_fields(texts), seconds=_COMPILE_SECONDS)
-        ):
-            paths = list(texts)
-            for error in errors:
-                if (path := paths[error.source]) in required:
-                    raise InputError(
-                        f"{path.name} is newer than its class, and does not compile on this classpath: "
-                        f"line {error.line}: {error.message[:200]}"
-                    )
-                texts.pop(path, None)
-        if texts:
-            jvm.ask("save", out, seconds=_COMPILE_SECONDS)
-    finally:
-        jvm.close()
+    while texts:
+        errors, classes = compiler.compile(texts)
+        if not errors:
+            save_classes(classes, output)
+            return
+        paths = list(texts)
+        for error in errors:
+            if (path := paths[error.source]) in required:
+                raise InputError(
+                    f"{path.name} is newer than its class, and does not compile on this classpath: "
+                    f"line {error.line}: {error.message[:200]}"
+                )
+            texts.pop(path, None)
 
 
 def recompile_stale(
-    classpath: Sequence[Path], named: Collection[Path], scratch: Scratch, workspace: Workspace
-) -> Path | None:
-    """Returns a folder of new classes, if any was stale or missing.
+    classpath: Sequence[Path],
+    named: Collection[Path],
+    compiler: Compiler,
+    output: Path,
+    scratch: Scratch,
+    workspace: Workspace,
+) -> None:
+    """Writes to `output` the classes that are stale or missing.
 
     `classpath` is the user's own. A class counts as missing in a source root that has compiled classes, or
     that holds one of the `named` files.
     """
     own = [entry for entry in classpath if entry.is_dir() or scratch.inside(entry) != entry]
-    compiled = {name: path for entry in reversed(own) for name, path in classes_in(entry)}
+    compiled = {name: Path(path) for entry in reversed(own) for name, path in classes_in(entry)}
     sources = _read_sources(scratch)
     known = _with_classes(sources, compiled)
     built = {source.path: compiled[source.class_name].stat() for source in known}
@@ -105,15 +102,16 @@ def recompile_stale(
     edited = {
         source.path
         for source in known
-        if source.path.stat().st_mtime_ns > built[source.path].st_mtime_ns
-        or (source.path in workspace.buffers and source.saved != source.path.read_bytes())
+        if source.path in scratch.replaced or source.path.stat().st_mtime_ns > built[source.path].st_mtime_ns
     }
     # A file that was moved into place keeps its old modification time.
-    replaced = {source.path for source in known if source.path.stat().st_ctime_ns > last_build}
+    replaced = {
+        source.path
+        for source in known
+        if source.path in edited or source.path.stat().st_ctime_ns > last_build
+    }
     roots = {source.root for source in sources if source.path in built or (built and source.path in named)}
     missing = {one.path for one in sources if one.class_name not in compiled and one.root in roots}
-    if not (stale := _with_users(edited | replaced, known) | missing):
-        return None
-    out, inside = scratch.folder / "recompiled", list(map(scratch.inside, classpath))
-    _compile({path: workspace.read(path).data for path in sorted(stale)}, edited, inside, out)
-    return out
+    stale = _with_users(replaced, known) | missing
+    texts = {path: text_in_copy(path, scratch, workspace) for path in sorted(stale)}
+    _compile(texts, edited, compiler, output)

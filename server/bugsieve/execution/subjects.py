@@ -17,7 +17,7 @@ from bugsieve.workspace.state import Workspace
 from bugsieve.workspace.text_files import DECLARE_ENCODING
 from bugsieve.workspace.trees import working_files
 
-_MOST_NAMED, _MOST_USED = 8, 40
+_MOST_NAMED, _MOST_USED = 8, 80
 _NAMESAKE, _NAMED, _USED = 1.0, 0.3, 0.1
 """How suspicious a file is if the test is named after it, if it names it, and if it only reaches it."""
 
@@ -49,10 +49,11 @@ def require_readable_literals(file: JavaFile) -> None:
 class Subjects:
     """It gives each file as a target once, and never test code or generated code."""
 
-    def __init__(self, root: Path, java_files: Iterable[Path], workspace: Workspace) -> None:
+    def __init__(self, root: Path, java_files: Iterable[Path], workspace: Workspace, here: Path) -> None:
+        """Of several classes with one name, one below the folder `here` is meant."""
         self._root, self._workspace = root, workspace
         self._by_name: dict[str, list[Path]] = {}
-        for path in sorted(java_files, key=lambda path: len(path.parts)):
+        for path in sorted(java_files, key=lambda path: (not path.is_relative_to(here), len(path.parts))):
             self._by_name.setdefault(path.stem, []).append(path)
         self._taken: set[Path] = set()
         self.skipped: list[str] = []
@@ -64,6 +65,20 @@ class Subjects:
         listed = self._by_name.get(simple, ())
         return next((path for path in listed if not package or path.parent.match("/".join(package))), None)
 
+    def resolve(self, name: str) -> tuple[str, JavaFile | None]:
+        """Returns a test's full name and its source. A simple name will do, if its source is in the project."""
+        simple, mark, method = name.partition("#")
+        if not (path := self.source_of(simple)):
+            return name, None
+        file = load_java(path, self._workspace)
+        if "." not in simple:
+            outer, dollar, inner = simple.partition("$")
+            simple = class_name(path.with_stem(outer), file.source) + dollar + inner
+        return simple + mark + method, file
+
+    def is_test_code(self, file: JavaFile) -> bool:
+        return is_test_code(file.path, file.source, self._root)
+
     def _targets(self, weights: Mapping[Path, float], most: int) -> list[Target]:
         found: list[Target] = []
         for path in sorted(weights.keys() - self._taken, key=lambda path: (-weights[path], path)):
@@ -72,7 +87,7 @@ class Subjects:
             self._taken.add(path)
             try:
                 file = load_java(path, self._workspace)
-                if not (is_generated(file.source.data) or is_test_code(path, file.source, self._root)):
+                if not (is_generated(file.source.data) or self.is_test_code(file)):
                     require_readable_literals(file)
                     found.append(whole_file(file, weights[path]))
             except InputError as error:
@@ -92,10 +107,16 @@ class Subjects:
                     weights[path] = _NAMESAKE if word in stem else _NAMED
         return self._targets(weights, _MOST_NAMED)
 
-    def used_by(self, classes: Sequence[str], traced: Sequence[str]) -> list[Target]:
-        """Returns the classes that the failing tests loaded, those in their stack traces first."""
-        paths = dict.fromkeys(filter(None, map(self.source_of, classes)))
-        return self._targets({path: _NAMED if path.name in traced else _USED for path in paths}, _MOST_USED)
+    def used_by(
+        self, scores: Mapping[str, float], classes: Sequence[str], traced: Sequence[str]
+    ) -> list[Target]:
+        """Returns the classes that the failing tests loaded, by their stack traces and by any known `scores`."""
+        best, weights = max(scores.values(), default=1.0), {}
+        for name in {name.partition("$")[0] for name in classes}:
+            if path := self.source_of(name):
+                share = (scores.get(name, best) / best) ** 2
+                weights[path] = (_NAMED if path.name in traced else _USED) * share
+        return self._targets(weights, _MOST_USED)
 
     def in_traces(self, classes: Sequence[str], traced: Sequence[str]) -> list[Target]:
         """Returns the files in a command's stack traces, and the classes that the tests among them name."""

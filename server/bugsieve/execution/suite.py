@@ -10,6 +10,8 @@ from bugsieve.java.loading import JavaFile
 from bugsieve.java.source import Method, Source
 from bugsieve.workspace.text_files import TextFile
 
+_LONGEST_MESSAGE = 300
+
 Behaviour = tuple[str, ...]
 """How the tests end with each of some inputs near their own."""
 
@@ -56,6 +58,8 @@ class SuiteResult(NamedTuple):
     passed: int = 0
     not_run: str = ""
     """Of a candidate that passes: the tests that can reach it but were not run, and why."""
+    breaks_others: bool = False
+    """Of a candidate that fails: True if it mends failing tests, but not without breaking another."""
 
 
 class PatchedCode(NamedTuple):
@@ -65,6 +69,10 @@ class PatchedCode(NamedTuple):
     files: Sequence[TextFile]
     """The new text of each file that the patch changes. With none, it is the original."""
     is_inside_method: bool
+
+    @property
+    def saved(self) -> dict[Path, bytes]:
+        return {file.path: file.saved for file in self.files}
 
 
 class Suite(Protocol):
@@ -108,6 +116,13 @@ def whole_file(file: JavaFile, weight: float = 1.0) -> Target:
 def passing(count: int, not_run: str = "") -> SuiteResult:
     reason = "passes 1 test" if count == 1 else f"passes {count:,} tests"
     return SuiteResult(Status.PASSED, reason, passed=count, not_run=not_run)
+
+
+def failing(test: str, message: str) -> SuiteResult:
+    """`test` is `package.Class#method`."""
+    holder, _, method = test.partition("#")
+    name, cause = f"{holder.rpartition('.')[2]}#{method}".rstrip("#"), message.partition("\n\tat ")[0]
+    return SuiteResult(Status.FAILED, f"{name} fails: {cause[:_LONGEST_MESSAGE] or 'it did not run'}")
 
 
 def not_compiled(error: str) -> SuiteResult:

@@ -27,6 +27,9 @@ class Answer(msgspec.Struct, rename="camel"):
     lacks_lm: bool = False
     confinement: str = ""
     """What the tests need beyond their copy of the project, if that is why there was no search."""
+    failures: list[dict[str, Any]] = []
+    lines: list[dict[str, Any]] = []
+    near_misses: list[dict[str, Any]] = []
 
 
 def label(fix: Proposal) -> str:
@@ -51,6 +54,9 @@ async def offer(session: Session, applier: Applier, answer: Answer) -> None:
     text = f"{'Fixes' if answer.fixes else 'No fix'} for {answer.name}"
     titles = [f"{fix['label']} ({fix['detail']})" for fix in answer.fixes]
     instead = "see the method's code actions" if titles else ""
+    if answer.lines:
+        places = (f"{one['uri'].rpartition('/')[2]}:{one['line'] + 1}" for one in answer.lines)
+        text = f"{text} (look at {', '.join(places)})"
     number = await session.choose(f"{text}: {answer.summary}" if answer.summary else text, titles, instead)
     if number is not None:
         application: Application = answer.fixes[number]["application"]

@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated
 
 import msgspec
 
@@ -13,31 +12,25 @@ from bugsieve.lsp.answers import Answer, Position, offer, row
 from bugsieve.lsp.documents import Documents
 from bugsieve.lsp.edits import Applier
 from bugsieve.lsp.localize import Localizations, LocalizeParams
-from bugsieve.lsp.progress import Token, create_progress_token, with_progress
+from bugsieve.lsp.progress import create_progress_token, with_progress
 from bugsieve.lsp.session import Count, Session, path_of
+from bugsieve.lsp.verify import TestsParams
 from bugsieve.lsp.work import Worker, in_background
 
 REPAIR, REPAIR_COMMAND, TESTS = "bugsieve/repair", "bugsieve.server.repair", "bugsieve/tests"
 _STOP, _GO_ON = "Stop", "Run random edits of my code with my full rights"
 
 
-class TestsParams(msgspec.Struct):
+class FileParams(msgspec.Struct):
     uri: str
 
 
-class RepairParams(msgspec.Struct, rename="camel"):
+class RepairParams(TestsParams):
     uri: str | None = None
     position: Position | None = None
     """With no tests named, it is in the test to mend. Otherwise it marks the likeliest method."""
     report: str = ""
-    folder: str | None = None
-    junit: list[str] = []
-    command: str = ""
-    classpath: str = ""
-    budget: Annotated[float, msgspec.Meta(gt=0, le=86_400)] | None = None
-    unconfined: bool = False
     top: Count = 5
-    work_done_token: Token = None
 
 
 def _saved_file(uri: str) -> Path:
@@ -52,11 +45,11 @@ class Repairs:
     ) -> None:
         self._session, self._documents, self._applier = session, documents, applier
         self._localizations, self._worker = localizations, Worker("tests")
-        session.answer(TESTS, TestsParams, self._tests)
+        session.answer(TESTS, FileParams, self._tests)
         session.answer(REPAIR, RepairParams, self._repair)
         session.answer(REPAIR_COMMAND, RepairParams, self._repair_and_offer, command=True)
 
-    async def _tests(self, params: TestsParams) -> list[str]:
+    async def _tests(self, params: FileParams) -> list[str]:
         path, workspace = _saved_file(params.uri), self._documents.workspace()
         return await self._worker.run(lambda _: test_classes(path, workspace))
 
@@ -68,11 +61,7 @@ class Repairs:
             file=file,
             line=params.position.checked().line + 1 if params.position else None,
             localization=await self._localizations.localize(asked, None) if params.report else None,
-            command=params.command,
-            junit=tuple(params.junit),
-            classpath=params.classpath,
-            budget=params.budget,
-            unconfined=params.unconfined,
+            tests=params.tests,
             top=params.top,
         )
 
@@ -85,7 +74,17 @@ class Repairs:
         for note in result.notes:
             self._session.warn_once(note)
         fixes = [row(fix, origins[fix.id], self._applier, None) for fix in result.patches[:top]]
-        return Answer(name, fixes, next((method.trace for method in result.methods), []), result.summary)
+        return Answer(
+            name,
+            fixes,
+            next((method.trace for method in result.methods), []),
+            result.summary,
+            failures=[failure._asdict() for failure in result.failures],
+            lines=[
+                {"uri": one.path.as_uri(), "line": one.line - 1, "text": one.text} for one in result.lines
+            ],
+            near_misses=[row(fix, path.stem, self._applier, None) for path, fix in result.near_misses],
+        )
 
     async def _repair(self, params: RepairParams) -> Answer:
         request = await self._request(params)

@@ -17,6 +17,7 @@ from bugsieve.lsp.project import ProjectRequests
 from bugsieve.lsp.repair import Repairs
 from bugsieve.lsp.session import Options, Session
 from bugsieve.lsp.suggest import Suggestions
+from bugsieve.lsp.verify import Verifications
 
 
 def _assemble() -> Session:
@@ -25,6 +26,7 @@ def _assemble() -> Session:
     applier = Applier(session, documents)
     Suggestions(session, documents, applier)
     Repairs(session, documents, applier, Localizations(session, documents))
+    Verifications(session, documents)
     Actions(session, documents, applier)
     Hovers(session, documents)
     ProjectRequests(session, documents)

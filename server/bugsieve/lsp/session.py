@@ -72,6 +72,11 @@ class Session(LanguageServer):
             types.ShowMessageParams(types.MessageType.Warning, escape_links(f"bugsieve: {text}"))
         )
 
+    def inform(self, text: str) -> None:
+        self.window_show_message(
+            types.ShowMessageParams(types.MessageType.Info, escape_links(f"bugsieve: {text}"))
+        )
+
     def warn_once(self, text: str) -> None:
         if text not in self._warned:
             self._warned.add(text)

@@ -70,8 +70,8 @@ def stream(folder: Path, *args: str, stdin: bytes = b"") -> Iterator[IO[bytes]]:
         status = process.wait()
         feeder.join()
     if status:
-        cause = next((line for line in stderr_lines if line.startswith(b"fatal: ")), b"git failed")
-        raise GitError(cause.removeprefix(b"fatal: ").decode(errors="replace").strip())
+        causes = (line for mark in (b"fatal: ", b"error: ") for line in stderr_lines if line.startswith(mark))
+        raise GitError(next(causes, b": git failed").partition(b": ")[2].decode(errors="replace").strip())
 
 
 def run(folder: Path, *args: str, stdin: bytes = b"") -> bytes:

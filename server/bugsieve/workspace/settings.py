@@ -37,8 +37,16 @@ class UserSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rena
     ] = ""
     endpoint_model: str = ""
     endpoint_timeout: Annotated[float, msgspec.Meta(gt=0, le=3600)] = 60
-    classpath: str = ""
+    classpath: dict[str, str] | str = ""
+    """For each project's folder. One string holds for all projects."""
     budget: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 60
+
+    def classpath_of(self, root: Path) -> str:
+        """Returns the classpath that is set for the project, or for the nearest folder around it."""
+        if isinstance(self.classpath, str):
+            return self.classpath
+        listed = {Path(folder).expanduser().resolve(): value for folder, value in self.classpath.items()}
+        return next((listed[folder] for folder in (root, *root.parents) if folder in listed), "")
 
 
 _Kind = TypeVar("_Kind", Settings, UserSettings)

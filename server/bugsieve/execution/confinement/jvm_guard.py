@@ -8,7 +8,8 @@ from zipfile import ZipFile
 
 from bugsieve.errors import ConfinementError
 from bugsieve.execution.confinement.policy import Policy
-from bugsieve.java.jvm.process import QUICK_START, jdk
+from bugsieve.java.jvm.process import QUICK_START
+from bugsieve.workspace.folders import path_digest
 
 SOURCES = Path(__file__).with_name("guard")
 _FIRST_WITH_CLASS_FILE_API = 24
@@ -16,31 +17,31 @@ _ASM = "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED"
 _MANIFEST = "Premain-Class: bugsieve.guard.Agent\nCan-Retransform-Classes: true\nBoot-Class-Path: guard.jar\n"
 
 
-def _javac(*arguments: str) -> str:
-    command = [str(Path(jdk() or "", "javac")), *(f"-J{option}" for option in QUICK_START), *arguments]
+def _javac(tools: Path, *arguments: str) -> str:
+    command = [str(tools / "javac"), *(f"-J{option}" for option in QUICK_START), *arguments]
     ran = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
     if ran.returncode:
         raise ConfinementError(f"this JDK cannot build the guard: {' '.join(ran.stderr.split())[:200]}")
     return ran.stdout
 
 
-def _build(jar: Path) -> None:
+def _build(jar: Path, tools: Path) -> None:
     """The agent edits class files with whichever library the JDK holds."""
-    version = re.search(r"javac (\d+)", _javac("-version"))
+    version = re.search(r"javac (\d+)", _javac(tools, "-version"))
     library = "classfile" if version and int(version[1]) >= _FIRST_WITH_CLASS_FILE_API else "asm"
     classes, sources = jar.with_suffix(""), [*SOURCES.glob("*.java"), SOURCES / library / "Patcher.java"]
     options = ["-proc:none", "-cp", str(classes), "-d", str(classes), *([_ASM] if library == "asm" else [])]
-    _javac(*options, *map(str, sources))
+    _javac(tools, *options, *map(str, sources))
     with ZipFile(jar, "w") as archive:
         archive.writestr("META-INF/MANIFEST.MF", _MANIFEST)
         for path in classes.rglob("*.class"):
             archive.write(path, path.relative_to(classes).as_posix())
 
 
-def agent_options(policy: Policy, allow_processes: bool) -> list[str]:
+def agent_options(policy: Policy, tools: Path, allow_processes: bool) -> list[str]:
     """Returns the JVM's options that load the guard. It cannot follow a child process into what that does."""
-    if not (jar := Path(policy.denials).with_name("guard.jar")).exists():
-        _build(jar)
+    if not (jar := Path(policy.denials).with_name(f"guard-{path_digest(tools)}") / "guard.jar").exists():
+        _build(jar, tools)
     settings = {name: getattr(policy, name) for name in ("copy", "temporary", "denials", "changes", "strays")}
     return [
         f"-javaagent:{jar}",
@@ -67,8 +68,8 @@ class JvmGuard:
     def jvm_prefix(self, policy: Policy) -> Sequence[str]:
         return ()
 
-    def jvm_options(self, policy: Policy) -> Sequence[str]:
-        return agent_options(policy, allow_processes=False)
+    def jvm_options(self, policy: Policy, tools: Path) -> Sequence[str]:
+        return agent_options(policy, tools, allow_processes=False)
 
     def environment(self, policy: Policy) -> dict[str, str]:
         return {}

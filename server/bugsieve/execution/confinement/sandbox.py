@@ -1,6 +1,7 @@
 """What a scratch copy asks of a way to confine."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Protocol
 
 from bugsieve.execution.confinement.policy import Policy
@@ -13,7 +14,8 @@ class Sandbox(Protocol):
     def jvm_prefix(self, policy: Policy) -> Sequence[str]:
         """Returns the same for the helper's JVM, or nothing if its options confine it."""
 
-    def jvm_options(self, policy: Policy) -> Sequence[str]: ...
+    def jvm_options(self, policy: Policy, tools: Path) -> Sequence[str]:
+        """`tools` is the folder of the JDK's programs."""
 
     def environment(self, policy: Policy) -> dict[str, str]:
         """Returns the variables to add for a command."""

@@ -100,9 +100,9 @@ class Seatbelt:
     def jvm_prefix(self, policy: Policy) -> Sequence[str]:
         return self.command_prefix(policy)
 
-    def jvm_options(self, policy: Policy) -> Sequence[str]:
+    def jvm_options(self, policy: Policy, tools: Path) -> Sequence[str]:
         """The guard inside the JVM fills the journals, which is far quicker than the system's log."""
-        return _IPV4_ONLY, *agent_options(policy, allow_processes=True)
+        return _IPV4_ONLY, *agent_options(policy, tools, allow_processes=True)
 
     def environment(self, policy: Policy) -> dict[str, str]:
         java = f'{os.environ.get("JAVA_TOOL_OPTIONS", "")} {_IPV4_ONLY} "-Djava.io.tmpdir={policy.temporary}"'

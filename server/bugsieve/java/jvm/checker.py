@@ -1,20 +1,19 @@
 """Finds the compile errors that an edit adds to those that the code already has."""
 
-import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from threading import RLock, Timer
 
 from bugsieve.errors import InputError
+from bugsieve.java.jvm.javac import CompileError, Javac, Texts
 from bugsieve.java.jvm.mutant_schemata import with_copies
-from bugsieve.java.jvm.process import CompileError, EndedError, Jvm, jdk
+from bugsieve.java.jvm.process import EndedError, Jvm, jdk
 from bugsieve.java.parser import parts
-from bugsieve.java.projects import class_folders, read_classpath, source_roots
+from bugsieve.java.projects import class_folders, source_roots
 from bugsieve.java.source import Initializer, Method, detach
 from bugsieve.workspace.build_settings import declared_java_level
-from bugsieve.workspace.settings import project_root
 
 _IDLE, _PATIENCE = 300.0, 30.0
 """Seconds: until an unused JVM ends, and until a compilation is given up."""
@@ -74,18 +73,16 @@ def first_new_error(before: Iterable[str], after: Iterable[str]) -> str:
 class Checker:
     """What cannot be resolved, such as a library, is an error of the original too, and so is not judged."""
 
-    def __init__(self, path: Path, classpath: str = "") -> None:
+    def __init__(self, path: Path, classpath: Sequence[Path] = ()) -> None:
         self._path, self._classpath = path, classpath
 
-    def _errors(self, method: Method, texts: Mapping[Path, bytes]) -> list[CompileError]:
+    def _errors(self, method: Method, texts: Texts) -> list[CompileError]:
         roots = source_roots(self._path, method.source)
-        classes = [*class_folders(roots), *read_classpath(self._classpath, project_root(self._path.parent))]
-        paths = (os.pathsep.join(map(str, listed)) for listed in (classes, roots))
-        request = f"check {declared_java_level(self._path) or ''}".strip()
-        errors = _warm.start().compile(request, *paths, *source_fields(texts), seconds=_PATIENCE)
+        javac = Javac([*class_folders(roots), *self._classpath], roots, level=declared_java_level(self._path))
+        errors = javac.check(_warm.start(), texts, _PATIENCE)
         return [error._replace(message=_COPY.sub("", error.message)) for error in errors]
 
-    def _messages(self, method: Method, texts: Mapping[Path, bytes]) -> list[str]:
+    def _messages(self, method: Method, texts: Texts) -> list[str]:
         return [error.message for error in self._errors(method, texts)]
 
     def method_errors(self, method: Method, texts: Sequence[bytes]) -> list[str]:
@@ -104,22 +101,13 @@ class Checker:
             return found
         return [""] * len(texts)
 
-    def patch_error(self, method: Method, before: Mapping[Path, bytes], after: Mapping[Path, bytes]) -> str:
+    def patch_error(self, method: Method, before: Texts, after: Texts) -> str:
         """The same for a patch that reaches beyond the method, given the texts of its files."""
         with _warm.lock, suppress(EndedError, InputError, OSError):
             return first_new_error(self._messages(method, before), self._messages(method, after))
         return ""
 
 
-def checker_for(path: Path, classpath: str = "") -> Checker | None:
+def checker_for(path: Path, classpath: Sequence[Path] = ()) -> Checker | None:
     """Returns None without a JDK."""
     return Checker(path, classpath) if jdk() else None
-
-
-def source_fields(texts: Mapping[Path, bytes]) -> list[str]:
-    """Returns the files as the helper's requests take them."""
-    return [
-        field
-        for path, data in texts.items()
-        for field in (str(path), data.decode("utf-8-sig", errors="replace"))
-    ]

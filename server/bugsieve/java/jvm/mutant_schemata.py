@@ -1,18 +1,22 @@
 """Puts many candidates into one class as copies of their method, since one compilation serves them all."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bugsieve.java.jvm.javac import CompileError
 from bugsieve.java.jvm.probes import loop_guards
-from bugsieve.java.jvm.process import CompileError
-from bugsieve.java.parser import child, find, parts
+from bugsieve.java.parser import child, parts
 from bugsieve.java.scope import Scope
 from bugsieve.java.source import NEWLINE, Method, detach
 from bugsieve.workspace.edits import TextEdit, apply
 
 _DIGITS = b"boolean byte char short int long float double".split()
 """The types of a constructor's new parameters spell its number."""
+_ACCESS = ("public", "protected", "private")
+_LOMBOK_IN_BODY = re.compile(rb"^@(?:lombok\.)?SneakyThrows\b")
+"""Without it, the body would not compile."""
 
 
 class Schema(NamedTuple):
@@ -34,13 +38,19 @@ def can_dispatch(method: Method) -> bool:
     return method.node.type == "method_declaration"
 
 
-def _copy(fixed: bytes, number: int) -> bytes:
-    """Returns the method without annotations, under a new name or, for a constructor, with new parameters."""
+def _copy(fixed: bytes, number: int, is_private: bool) -> bytes:
+    """Returns the method without annotations, under a new name or, for a constructor, with new parameters.
+
+    Frameworks take a public method for a property or an endpoint, so a copy that runs is private.
+    """
     if (method := detach(fixed)) is None or not (parameters := method.node.child_by_field_name("parameters")):
         return b""
-    head = find(method.node, "annotation", "marker_annotation")
-    marks = (node for node in head if node.parent == method.node.children[0])
-    edits = [TextEdit(node.start_byte, node.end_byte, b"") for node in marks]
+    first = method.node.children[0]
+    edits = [TextEdit(method.start, method.start, b"private ")] if is_private else []
+    for node in first.children if first.type == "modifiers" else ():
+        is_dropped = "annotation" in node.type and not _LOMBOK_IN_BODY.search(node.text or b"")
+        if is_dropped or (is_private and node.type in _ACCESS):
+            edits.append(TextEdit(node.start_byte, node.end_byte, b""))
     if can_dispatch(method):
         edits.append(TextEdit(method.name_node.end_byte, method.name_node.end_byte, b"$%d" % number))
     else:
@@ -71,13 +81,18 @@ def _dispatch(method: Method, numbers: Sequence[int]) -> TextEdit:
     )
 
 
+def _is_in_interface(method: Method) -> bool:
+    """Before Java 9, an interface cannot have private methods."""
+    return bool(method.node.parent and method.node.parent.type == "interface_body")
+
+
 def with_copies(method: Method, texts: Sequence[bytes], running: bool = False) -> Schema:
     """For `running`, the method calls the copy that the probe has chosen, and their loops can be ended."""
     edits = [_dispatch(method, [n for n, text in enumerate(texts) if text])] if running else []
-    data = method.source.data
+    data, is_private = method.source.data, running and not _is_in_interface(method)
     pieces = [apply(data[: method.end], edits) + b"\n"]
     pieces += [
-        _copy(with_loop_guards(text) if running else text, number) + b"\n"
+        _copy(with_loop_guards(text) if running else text, number, is_private) + b"\n"
         for number, text in enumerate(texts)
     ]
     lines = [1]

@@ -7,7 +7,7 @@ from bugsieve.java.parser import child, find
 from bugsieve.java.source import Method
 from bugsieve.workspace.edits import TextEdit
 
-_TICK = b"bugsieve.Probe.tick();"
+_TICK = b"bugsieve.Tick.tick();"
 
 
 def _at(offset: int, data: bytes) -> TextEdit:
@@ -31,6 +31,20 @@ def loop_guards(method: Method) -> list[TextEdit]:
 def probed_statements(method: Method) -> list[Node]:
     listed = (one for block in find(method.body, *BLOCKS) for one in statements(block))
     return [one for one in listed if one.type != "explicit_constructor_invocation"]
+
+
+def branches(method: Method) -> list[Node]:
+    """Returns the statements that are a branch or a loop's body without braces of their own."""
+    holders = find(method.body, "if_statement", *LOOPS)
+    found = (
+        one.child_by_field_name(part) for one in holders for part in ("consequence", "alternative", "body")
+    )
+    return [one for one in found if one and one.type != "block"]
+
+
+def branch_probe(branch: Node, number: int) -> list[TextEdit]:
+    opening = _at(branch.start_byte, b"{" + coverage_probe(0, number).data)
+    return [opening, _at(branch.end_byte, b"}/*probe %d*/" % number)]
 
 
 def coverage_probe(offset: int, number: int) -> TextEdit:

@@ -1,6 +1,7 @@
 """Builds the helper with the user's JDK, starts it, and talks to it."""
 
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -14,16 +15,15 @@ from hashlib import sha256
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import IO, NamedTuple
+from typing import IO
 
 from bugsieve.cancelling import check_cancelled
 from bugsieve.errors import InputError
 from bugsieve.workspace.folders import cache_folder
 
 SOURCES = Path(__file__).with_name("helper")
-_CORE = [
-    SOURCES / f"{name}.java" for name in ("Helper", "Compiler", "Probe", "Framework", "Classes", "Runner")
-]
+_CORE = [SOURCES / f"{name}.java" for name in "Helper Compiler Probe Tick Framework Classes Runner".split()]
+OLDEST_JDK = 11
 QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xshare:auto")
 UNFINISHED = "it does not finish"
 _LONGEST_LINE = 64 << 20
@@ -34,18 +34,21 @@ class EndedError(Exception):
     """The JVM gave no answer. The message says why."""
 
 
-class CompileError(NamedTuple):
-    source: int
-    line: int
-    message: str
-
-
 def jdk() -> Path | None:
     """The folder of `javac` and `java`, from JAVA_HOME or else PATH."""
     home = os.environ.get("JAVA_HOME")
     found = (home and shutil.which("javac", path=Path(home, "bin"))) or shutil.which("javac")
     real = Path(found or "").resolve()
     return (real if real.stem == "javac" else Path(found)).parent if found else None  # a shim may be a link
+
+
+def tools_of(home: Path) -> Path | None:
+    """Returns the folder of a JDK's programs, if it has a compiler and is new enough for the helper."""
+    with suppress(OSError):
+        version = re.search(r'JAVA_VERSION="(\d+)', (home / "release").read_text(errors="replace"))
+        if version and int(version[1]) >= OLDEST_JDK and shutil.which("javac", path=home / "bin"):
+            return home / "bin"
+    return None
 
 
 def _digest(paths: Iterable[Path]) -> str:
@@ -62,7 +65,7 @@ def _built_in(home: Path, tools: Path) -> Path:
     home.mkdir(0o700, parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=home) as scratch:
         new = Path(scratch, "new")
-        options = ["-proc:none", "-source", "11", "-target", "11", "-cp", scratch, "-d", str(new)]
+        options = ["-proc:none", "--release", str(OLDEST_JDK), "-cp", scratch, "-d", str(new)]
         command = [
             str(tools / "javac"),
             *(f"-J{option}" for option in QUICK_START),
@@ -71,7 +74,7 @@ def _built_in(home: Path, tools: Path) -> Path:
         ]
         if subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True).returncode:
             raise InputError(
-                f"the JDK in {tools.parent} cannot build the helper; version 11 or newer is needed"
+                f"the JDK in {tools.parent} cannot build the helper; version {OLDEST_JDK} or newer is needed"
             )
         folder = home / (prefix + _digest(new.rglob("*.class")))
         with suppress(OSError):  # another process was quicker
@@ -84,8 +87,9 @@ def _spare_home() -> "tempfile.TemporaryDirectory[str]":
     return tempfile.TemporaryDirectory(prefix="bugsieve-")
 
 
-def helper_classes() -> Path:
-    if (tools := jdk()) is None:
+def helper_classes(tools: Path | None = None) -> Path:
+    """`tools` is the folder of a JDK's programs, if not the user's own."""
+    if (tools := tools or jdk()) is None:
         raise InputError("no JDK was found; put javac on PATH, or set JAVA_HOME")
     try:
         return _built_in(cache_folder(), tools)
@@ -102,11 +106,12 @@ class Jvm:
         folder: Path | None = None,
         environment: Mapping[str, str] | None = None,
         launcher: Sequence[str] = (),
+        tools: Path | None = None,
     ) -> None:
         """`launcher` is a program and its arguments, which runs the JVM and ends it on SIGTERM."""
-        self.classes, mark = helper_classes(), secrets.token_hex(8)
+        self.classes, mark = helper_classes(tools), secrets.token_hex(8)
         self.folder, self._has_launcher = folder or self.classes, bool(launcher)
-        java = Path(jdk() or "", "java")
+        java = Path(tools or jdk() or "", "java")
         self._process = subprocess.Popen(
             [*launcher, java, *QUICK_START, *options, "-cp", self.classes, "bugsieve.Helper", mark],
             stdin=subprocess.PIPE,
@@ -154,10 +159,6 @@ class Jvm:
                     raise EndedError("it ends the JVM")
                 return answer
         raise EndedError(UNFINISHED)
-
-    def compile(self, *fields: object, seconds: float) -> list[CompileError]:
-        found = (error.split(" ", 2) for error in self.ask(*fields, seconds=seconds))
-        return [CompileError(int(number), int(line), " ".join(text.split())) for number, line, text in found]
 
     def close(self) -> None:
         if self._has_launcher:

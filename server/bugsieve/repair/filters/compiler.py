@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from bugsieve.execution.builds.slots import cached_libraries
 from bugsieve.java.jvm.checker import Checker, checker_for
+from bugsieve.java.projects import build_root, read_classpath
 from bugsieve.java.source import Method
 from bugsieve.repair.pool import Entry
 from bugsieve.workspace.edits import TextEdit
@@ -50,6 +52,8 @@ class CompilerFilter:
 
 def compiler_filter(path: Path, workspace: Workspace) -> CompilerFilter | None:
     """Returns None without a JDK, or where the user has turned it off."""
-    user = workspace.user_settings()
-    checker = checker_for(path, user.classpath) if user.compile else None
+    if not (user := workspace.user_settings()).compile:
+        return None
+    root = build_root(path)
+    checker = checker_for(path, read_classpath(user.classpath_of(root), root) or cached_libraries(path, root))
     return CompilerFilter(checker, path, workspace) if checker else None

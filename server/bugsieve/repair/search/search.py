@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from bugsieve.cancelling import Progress, cancellation_scope
 from bugsieve.errors import InputError
-from bugsieve.execution.suite import Status, Suite, SuiteResult, Target
+from bugsieve.execution.suite import Failure, Status, Suite, SuiteResult, Target
+from bugsieve.execution.suspiciousness import SuspiciousLine, suspicious_lines
 from bugsieve.java.source import Method
 from bugsieve.repair.candidates import hint_of
 from bugsieve.repair.learner import Context, Cost, Learner, Need
@@ -16,10 +17,12 @@ from bugsieve.repair.outcomes import Fix, Stage, Verdict
 from bugsieve.repair.pool import Entry, Rater
 from bugsieve.repair.scheduler import schedule
 from bugsieve.repair.search.judgement import Judgement
+from bugsieve.repair.search.near_misses import near_misses
 from bugsieve.repair.search.queues import Attempt, SearchQueue
 from bugsieve.workspace.patches import Reader
 
 _FIRST_BATCH, _SMALLEST_BATCH, _LARGEST_BATCH, _BATCH_BYTES, _BATCH_SECONDS = 12, 4, 160, 200_000, 1.5
+_SHOWN_LINES = 5
 _FIRST_EDITS = 3
 """So many candidates that mend some of the tests get a second edit."""
 _JOINS_AT = {Cost.SLOW: 0.35, Cost.REMOTE: 0.35, Cost.EXHAUSTIVE: 0.55}
@@ -39,6 +42,10 @@ class SearchResult(NamedTuple):
     methods: list[SearchedMethod]
     """Those with the best fixes come first."""
     summary: str
+    failures: list[Failure]
+    lines: list[SuspiciousLine]
+    near_misses: list[tuple[Target, Method, Fix]]
+    """The last two are empty if a candidate passes."""
 
 
 class _TimeUpError(Exception):
@@ -95,8 +102,15 @@ class Search:
             self._judgement.settle(wanted, self._tested, self._deadline)
         self._judgement.confirm_overfitting(wanted, self._deadline)
         effort = f"{self._tested:,} candidates tested in {time.monotonic() - self._started:.0f} s"
-        summary = effort if self._judgement.passing else f"none passes of {effort}; {end}{self._suite.remark}"
-        return SearchResult(list(self._methods()), summary)
+        methods, failures = list(self._methods()), self._suite.failures
+        if self._judgement.passing:
+            return SearchResult(methods, effort, failures, [], [])
+        summary = f"none passes of {effort}; {end}{self._suite.remark}"
+        if not self._tested and time.monotonic() > self._deadline:
+            summary = f"the search never started: the budget of {self._budget:g} s ran out first{self._suite.remark}"
+        attempts = [attempt for queue in self._queues for attempt in queue.attempts]
+        lines = suspicious_lines([(queue.target, queue.method) for queue in ranked], _SHOWN_LINES)
+        return SearchResult(methods, summary, failures, lines, near_misses(attempts, len(failures), wanted))
 
     def _show_progress(self) -> None:
         self._progress(f"{self._tested:,} tested, {len(self._judgement.passing)} pass", 0, 0)

@@ -111,7 +111,11 @@ def mount_view(policy: Policy) -> list[str]:
                 _overlay(cache)
             writable.append(cache)
     # With the copy mounted over the project, an absolute path in a script leads to the copy too.
+    objects = os.path.join(policy.root, ".git", "objects")
+    borrowed = _pin(objects) if os.path.isdir(objects) else None
     _bind_writable(copy, policy.root)
+    if borrowed and os.path.isdir(objects):  # the copy's git folder reads the project's objects
+        call("mount", borrowed, objects, None, _MS_BIND, None)
     os.makedirs(scratch, exist_ok=True)  # it is hidden by now if it lies in the project
     call("mount", folder, scratch, None, _MS_BIND, None)
     for own in policy.copy, policy.temporary:

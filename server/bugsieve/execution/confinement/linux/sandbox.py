@@ -27,7 +27,7 @@ class LinuxSandbox:
     def jvm_prefix(self, policy: Policy) -> Sequence[str]:
         return self.command_prefix(policy)
 
-    def jvm_options(self, policy: Policy) -> Sequence[str]:
+    def jvm_options(self, policy: Policy, tools: Path) -> Sequence[str]:
         return ()
 
     def environment(self, policy: Policy) -> dict[str, str]:

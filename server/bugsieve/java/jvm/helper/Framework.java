@@ -1,9 +1,11 @@
 package bugsieve;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
-/** A version of JUnit. It is compiled against the project's own. */
+/** A test framework. Its adapter is compiled against the project's own version of it. */
 public interface Framework {
     interface Listener {
         void started();
@@ -14,4 +16,12 @@ public interface Framework {
 
     /** Runs the tests with these ids, or all if there are none. */
     void run(List<Class<?>> classes, Set<String> ids, Listener listener);
+
+    /** The tags, categories or groups that the build has `included` or `excluded`. */
+    static List<String> groups(String kind) {
+        return Arrays.stream(System.getProperty("bugsieve.groups." + kind, "").split(","))
+                .map(String::trim)
+                .filter(group -> !group.isEmpty())
+                .collect(Collectors.toList());
+    }
 }

@@ -7,17 +7,15 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 
 /** Answers one request a line. Fields are in Base64, and an answer starts with a mark that tests do not know. */
 public final class Helper {
-    private final Compiler compiler = new Compiler();
+    private Compiler compiler;
     private Runner runner;
 
     public static void main(String[] arguments) throws InterruptedException {
@@ -61,26 +59,26 @@ public final class Helper {
         return requests;
     }
 
+    /** One JVM compiles, and another runs tests. */
     private List<String> answer(String request, List<String> fields) throws Exception {
-        String[] words = request.split(" ");
-        switch (words[0]) {
+        switch (request) {
             case "check":
-                int level = words.length > 1 ? Integer.parseInt(words[1]) : 0;
-                return compiler.compile(fields.get(0), fields.get(1), fields.subList(2, fields.size()), level, false);
             case "compile":
-                return compiler.compile(fields.get(0), "", fields.subList(1, fields.size()), 0, true);
-            case "save":
-                compiler.save(Path.of(fields.get(0)));
-                return List.of();
+                compiler = compiler == null ? new Compiler() : compiler;
+                return compiler.compile(fields, request.equals("compile"));
             case "open":
-                runner = new Runner(fields.get(0), fields.subList(1, fields.size()), compiler.classes);
+                runner = new Runner(fields);
+                return List.of();
+            case "set":
+                for (int i = 0; i < fields.size(); i += 2) {
+                    System.setProperty(fields.get(i), fields.get(i + 1));
+                }
                 return List.of();
             case "keep":
-                runner.layers.put(fields.get(0), compiler.classes);
-                compiler.classes = Map.of();
+                runner.keep(fields.get(0), fields.subList(1, fields.size()));
                 return List.of();
             default:
-                return runner.run(compiler.classes, fields);
+                return runner.run(fields);
         }
     }
 }

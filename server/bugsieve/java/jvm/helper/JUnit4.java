@@ -1,6 +1,9 @@
 package bugsieve;
 
+import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -17,6 +20,9 @@ import org.junit.runner.notification.RunNotifier;
 
 /** Runs tests of JUnit 3 and 4. */
 public final class JUnit4 implements Framework {
+    private static final List<String> INCLUDED = Framework.groups("included");
+    private static final List<String> EXCLUDED = Framework.groups("excluded");
+
     @Override
     public void run(List<Class<?>> classes, Set<String> ids, Listener listener) {
         RunNotifier notifier = new RunNotifier();
@@ -26,9 +32,10 @@ public final class JUnit4 implements Framework {
                 continue;
             }
             Filter filter = only(ids);
-            Request request = Request.aClass(tests);
-            if (filter.shouldRun(request.getRunner().getDescription())) {
-                (ids.isEmpty() ? request : request.filterWith(filter)).getRunner().run(notifier);
+            org.junit.runner.Runner runner = Request.aClass(tests).getRunner();
+            if (filter.shouldRun(runner.getDescription())) {
+                boolean isWhole = ids.isEmpty() && INCLUDED.isEmpty() && EXCLUDED.isEmpty();
+                (isWhole ? runner : Request.runner(runner).filterWith(filter).getRunner()).run(notifier);
             }
         }
     }
@@ -48,12 +55,45 @@ public final class JUnit4 implements Framework {
         return false;
     }
 
+    /** It reads the annotation by reflection, since JUnit before 4.8 lacks it. */
+    private static boolean isIn(Description test, List<String> categories) {
+        if (categories.isEmpty()) {
+            return false;
+        }
+        try {
+            ClassLoader loader = Thread.currentThread().getContextClassLoader();
+            List<Annotation> marks = new ArrayList<>(test.getAnnotations());
+            marks.addAll(List.of(loader.loadClass(test.getClassName()).getAnnotations()));
+            marks.removeIf(mark -> !mark.annotationType().getSimpleName().equals("Category"));
+            for (Annotation mark : marks) {
+                for (Class<?> own : (Class<?>[]) mark.annotationType().getMethod("value").invoke(mark)) {
+                    for (String category : categories) {
+                        if (own.getSimpleName().equals(category) || isSubtype(own, category)) {
+                            return true;
+                        }
+                    }
+                }
+            }
+            return false;
+        } catch (ReflectiveOperationException error) {
+            return false;
+        }
+    }
+
+    private static boolean isSubtype(Class<?> type, String name) {
+        return type != null && (type.getName().equals(name) || isSubtype(type.getSuperclass(), name)
+                || Arrays.stream(type.getInterfaces()).anyMatch(parent -> isSubtype(parent, name)));
+    }
+
     private static Filter only(Set<String> ids) {
         return new Filter() {
             @Override
             public boolean shouldRun(Description test) {
-                return ids.isEmpty() || ids.contains(test.getDisplayName()) || ids.contains(test.getClassName())
-                        || test.getChildren().stream().anyMatch(this::shouldRun);
+                if (!test.getChildren().isEmpty()) {
+                    return test.getChildren().stream().anyMatch(this::shouldRun);
+                }
+                return (ids.isEmpty() || ids.contains(test.getDisplayName()) || ids.contains(test.getClassName()))
+                        && (INCLUDED.isEmpty() || isIn(test, INCLUDED)) && !isIn(test, EXCLUDED);
             }
 
             @Override

@@ -8,12 +8,13 @@ import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.EngineFilter;
 import org.junit.platform.launcher.Launcher;
+import org.junit.platform.launcher.TagFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
-/** Runs tests on the JUnit Platform, one after the other. Those of JUnit 3 and 4 have their own adapter. */
+/** Runs tests on the JUnit Platform, one after the other. JUnit 3, JUnit 4 and TestNG have adapters of their own. */
 public final class JUnit5 implements Framework {
     private final Launcher launcher = LauncherFactory.create();
 
@@ -23,8 +24,14 @@ public final class JUnit5 implements Framework {
             return;
         }
         LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request()
-                .filters(EngineFilter.excludeEngines("junit-vintage"))
+                .filters(EngineFilter.excludeEngines("junit-vintage", "testng"))
                 .configurationParameter("junit.jupiter.execution.parallel.enabled", "false");
+        if (!Framework.groups("included").isEmpty()) {
+            request.filters(TagFilter.includeTags(Framework.groups("included")));
+        }
+        if (!Framework.groups("excluded").isEmpty()) {
+            request.filters(TagFilter.excludeTags(Framework.groups("excluded")));
+        }
         if (ids.isEmpty()) {
             classes.forEach(tests -> request.selectors(DiscoverySelectors.selectClass(tests)));
         }

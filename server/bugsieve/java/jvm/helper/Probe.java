@@ -19,13 +19,19 @@ public final class Probe {
     /** Which literal of the tests takes another value in this run. 0 leaves them as they are. */
     public static int variant;
 
+    /** That of the run. */
+    static volatile ClassLoader loader;
+
+    /** True once the run has called the code of an earlier run, which a library has kept. */
+    static volatile boolean isStale;
+
     static boolean[] reached = new boolean[0];
     static long ticks;
     static volatile long mostTicks;
     static volatile long deadline;
     static volatile boolean ranOut;
 
-    /** The threads that JUnit gave up on. */
+    /** The threads that the test framework gave up on. */
     static final Set<Thread> ABANDONED = ConcurrentHashMap.newKeySet();
 
     private Probe() {}
@@ -37,7 +43,13 @@ public final class Probe {
         }
     }
 
-    public static void tick() {
+    public static void tick(ClassLoader caller) {
+        if (caller != loader) {
+            if (ABANDONED.contains(Thread.currentThread())) {
+                throw new Endless();
+            }
+            isStale = true;
+        }
         if ((++ticks & 63) == 0) {
             if (ABANDONED.contains(Thread.currentThread())) {
                 throw new Endless();

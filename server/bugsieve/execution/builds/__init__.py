@@ -1,0 +1,1 @@
+"""What Maven and Gradle know about a project, and how they are asked."""

@@ -1,0 +1,3 @@
+package lending;
+
+public record Loan(String title, int days) {}

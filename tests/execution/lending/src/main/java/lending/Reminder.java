@@ -1,0 +1,3 @@
+package lending;
+
+public record Reminder(String title, int daysLate) {}

@@ -1,0 +1,1 @@
+create table loan (title varchar(80), days int);

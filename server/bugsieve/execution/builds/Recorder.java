@@ -36,13 +36,24 @@ public final class Recorder {
             Runtime.getRuntime().halt(0);
         }
         instrumentation.addTransformer(new ClassFileTransformer() {
-            /** With `forkCount` 0 the tests would run in Maven's own JVM, where nothing confines them. */
+            /** With `forkCount` 0 the tests would run in Maven's own JVM, unconfined. A broken class stops that. */
             @Override
             public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain,
                     byte[] code) {
-                return name != null && name.endsWith("/InPluginVMSurefireStarter") ? new byte[1] : null;
+                boolean isProvider = name != null && name.startsWith("org/apache/maven/surefire/")
+                        && name.endsWith("Provider");
+                return isProvider && isRunningTestsInMaven() ? new byte[1] : null;
             }
         });
+    }
+
+    private static boolean isRunningTestsInMaven() {
+        for (StackTraceElement frame : new Throwable().getStackTrace()) {
+            if (frame.getClassName().endsWith(".InPluginVMSurefireStarter")) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** The file holds keys and values, each ended by a NUL. */

@@ -1,5 +1,6 @@
 // Wires the commands and views to the server.
 import * as vscode from "vscode";
+import { Details } from "./details";
 import { Localizer } from "./localize";
 import { registerPreviews } from "./preview";
 import { checkAllFiles, importIssues } from "./project";
@@ -9,6 +10,7 @@ import { Server } from "./server";
 import { addLanguageModel, cursor, suggest } from "./suggest";
 import { type Row, SuspectsView } from "./suspects";
 import { showError } from "./text";
+import { verifyChanges } from "./verify";
 
 let server: Server | undefined;
 
@@ -18,7 +20,8 @@ export function activate(context: vscode.ExtensionContext): void {
     "bugsieve.server.suggest": (place) => suggest(running, place),
     "bugsieve.server.repair": (place) => repairs.search(place),
   }));
-  const repairs: Repairs = new Repairs(running, context.workspaceState);
+  const details = new Details();
+  const repairs: Repairs = new Repairs(running, context.workspaceState, details);
   const suspects = new SuspectsView();
   const localizer = new Localizer(running, suspects);
   const report = new ReportView(
@@ -33,6 +36,8 @@ export function activate(context: vscode.ExtensionContext): void {
     suggestFixes: () => suggest(running, cursor()),
     findFix: (row) => (row?.place ? repairs.findFix(row.place, suspects.report) : repairs.findFix(cursor())),
     fixFailingTest: () => repairs.search(cursor()),
+    fixFailingTests: () => repairs.fixFailingTests(),
+    verify: () => verifyChanges(running, details),
     showFixes: () => {
       repairs.showLastFixes();
     },
@@ -50,6 +55,7 @@ export function activate(context: vscode.ExtensionContext): void {
   }
   context.subscriptions.push(
     log,
+    details,
     registerPreviews(),
     suspects,
     vscode.window.registerWebviewViewProvider("bugsieve.report", report),

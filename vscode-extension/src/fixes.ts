@@ -6,6 +6,7 @@ import type { Server } from "./server";
 export interface Fix {
   label: string;
   detail: string;
+  diff: string;
   original: string;
   fixed: string;
   /** The file and the line, from 0, of its first change. */
@@ -23,6 +24,10 @@ export interface Answer {
   lacksLm: boolean;
   /** Why the tests cannot run confined, if that stopped the search. */
   confinement?: string;
+  failures: { test: string; message: string }[];
+  /** These two are filled if nothing passes. A line counts from 0. */
+  lines: { uri: string; line: number; text: string }[];
+  nearMisses: Fix[];
 }
 
 /** Compares by content, since each partial answer brings new objects for the same fixes. */

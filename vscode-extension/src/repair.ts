@@ -1,33 +1,32 @@
 // "Find a fix" and "Fix failing test": the server searches for a fix that passes the user's tests.
 import * as vscode from "vscode";
 import { ActivityWatcher } from "./activity";
+import { confirmUnconfined } from "./confinement";
+import { type Details, failureLines } from "./details";
 import type { Answer } from "./fixes";
 import { Picker } from "./picker";
 import { withProgress } from "./progress";
+import { chooseFolder } from "./project";
 import type { Place, Server } from "./server";
 import { suggest } from "./suggest";
 import type { Report } from "./suspects";
-import { notify, showError, withoutIcons, withoutLinks } from "./text";
+import { notify, showError, withoutIcons } from "./text";
 
-type SearchParams = Place & Partial<Report> & { junit?: string[]; command?: string };
+type SearchParams = Partial<Place> &
+  Partial<Report> & { junit?: string[]; command?: string; failing?: boolean };
 
 const LAST_COMMAND = "testCommand";
-const RUN_UNCONFINED = "Run with my full rights";
 
-/**
- * Asks in a notification, which never takes the keyboard, where a dialog would. That of an error stays
- * until it is answered. The warning comes first, since VS Code cuts a long message short.
- */
-async function confirmUnconfined(reason: string): Promise<boolean> {
-  const question =
-    "bugsieve: search without confinement? Random edits of your code would then run with your full " +
-    `rights, and could delete files or change a database. Why the search stopped: ${reason}`;
-  const choice = await vscode.window.showErrorMessage(
-    withoutLinks(question),
-    "Cancel search",
-    RUN_UNCONFINED,
+/** What a search has learned in which nothing passes. */
+function leads({ failures, lines, nearMisses }: Answer): string[] {
+  const places = lines.map(
+    ({ uri, line, text }) => `  ${vscode.Uri.parse(uri).fsPath}:${String(line + 1)}: ${text}`,
   );
-  return choice === RUN_UNCONFINED;
+  return [
+    ...failureLines("Failing", failures),
+    ...(places.length ? ["Most suspicious lines", ...places] : []),
+    ...nearMisses.flatMap(({ label, detail, diff }) => [`${label} (${detail})`, diff]),
+  ];
 }
 
 export class Repairs {
@@ -37,6 +36,7 @@ export class Repairs {
   constructor(
     private readonly server: Server,
     private readonly memory: vscode.Memento,
+    private readonly details: Details,
   ) {}
 
   /** A new search cancels the one before it. */
@@ -55,15 +55,21 @@ export class Repairs {
     });
     if (!answer) return;
     if (answer.confinement) {
-      if (await confirmUnconfined(answer.confinement)) await this.search(params, true);
+      if (await confirmUnconfined("search", answer.confinement)) await this.search(params, true);
     } else if (!answer.fixes.length) {
-      void vscode.window.showWarningMessage(withoutLinks(`bugsieve: ${answer.summary}`));
+      this.details.offer(answer.summary, false, leads(answer));
     } else {
       this.lastFound = answer;
       const announce = () => void this.announce(answer).catch(showError);
       if (activity.mayBeBusy) announce();
       else new Picker(this.server, announce).fill(answer, true);
     }
+  }
+
+  /** Runs the folder's tests, and searches for a fix of those that fail. */
+  async fixFailingTests(): Promise<void> {
+    const folder = await chooseFolder();
+    if (folder) await this.search({ folder, failing: true });
   }
 
   showLastFixes(): void {

@@ -121,7 +121,7 @@ def built_by_tool(scope: Scope, scratch: Scratch, workspace: Workspace, progress
 def on_classpath(
     given: Sequence[Path], folder: Path, named: Collection[Path], scratch: Scratch, workspace: Workspace
 ) -> BuiltCopy:
-    """The tests run in `folder`. Stale classes are compiled again, and so are the `named` files that lack one."""
+    """The tests run in `folder`. Stale classes are compiled again, and so are `named` files without one."""
     (output := scratch.folder / "recompiled").mkdir()
     classpath = [output, *with_launcher(list(map(scratch.inside, given)))]
     compilation = Compilation(

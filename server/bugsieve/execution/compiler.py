@@ -1,4 +1,4 @@
-"""Compiles a project's files as its build does, in a warm JVM that is confined, since Lombok may run in it."""
+"""Compiles a project's files as its build does, in a warm JVM. That is confined, since Lombok may run."""
 
 from collections.abc import Sequence
 from contextlib import suppress

@@ -31,7 +31,7 @@ def _siblings(jar: Path, present: str, needed: str) -> list[Path]:
 
 
 def with_launcher(classpath: list[Path]) -> list[Path]:
-    """Adds JUnit 5's engine and launcher from beside its other jars, since a given classpath often lacks them."""
+    """Adds JUnit 5's engine and launcher from beside its other jars. A given classpath often lacks them."""
     for present, needed in _SIBLING_JARS:
         if not any(needed in entry.name for entry in classpath):
             holders = [entry for entry in classpath if present in entry.name]

@@ -13,7 +13,7 @@ _LEADS_OUTSIDE = re.compile(rb"^\s*(?:worktree|hooksPath|bare)\s*=.*$", re.MULTI
 
 
 def copy_git_folder(root: Path, copy: Path) -> None:
-    """The new folder only borrows the objects, so nothing that happens to it reaches the user's repository."""
+    """The new folder only borrows the objects, so no change to it reaches the user's repository."""
     if not (root / ".git").exists():
         return
     with suppress(GitError, OSError):

@@ -69,7 +69,7 @@ class ModuleTests:
         return class_bytes(self.task.class_folders, name) is not None
 
     def classes(self, changed: Collection[str] | None = None) -> list[str]:
-        """Returns the test classes that may reach these top-level classes, or all. The likeliest come first."""
+        """Returns the test classes that may reach these top-level classes, or all, the quickest first."""
         listed = (name for folder in self.task.class_folders for name, _ in classes_in(folder))
         known = {name: self.records.get(name) for name in sorted(set(filter(self.accepts, listed)))}
         unknown = {name for name, record in known.items() if record is None}

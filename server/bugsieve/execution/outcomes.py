@@ -33,11 +33,11 @@ class Outcomes(msgspec.Struct):
 
     @property
     def may_be_environmental(self) -> bool:
-        """True if an error such as a missing class hints that the tests were not set up as their build does."""
+        """True if an error such as a missing class hints that the build sets the tests up otherwise."""
         return any(_NO_ASSERTION.match(message) for _, message in self.failed.values())
 
     def has_failures_of(self, other: "Outcomes") -> bool:
-        """A build's report may name a test by its display name, and then only their numbers can be compared."""
+        """A build's report may name a test by its display name, and then only numbers can be compared."""
         own, others = ({name.partition("#")[2] for name in one.failing} for one in (self, other))
         known = {name.partition("#")[2] for name in (*other.passed, *other.failing)}
         return (

@@ -62,7 +62,7 @@ class ProjectTests:
         return [self.module(task) for task in build.tasks if outputs.intersection(task.classpath)]
 
     def within(self, folders: Sequence[Path]) -> list[ModuleTests]:
-        """Returns the modules at these folders of the user's, in the build's order. It raises if there is none."""
+        """Returns the modules at these folders of the user's, in the build's order, or raises."""
         build, inside = self.copy.build, list(map(self.copy.scratch.inside, folders))
         tasks = [task for task in build.tasks if not build.tool or task.module in inside]
         if not tasks:

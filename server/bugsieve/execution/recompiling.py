@@ -84,7 +84,7 @@ class Plan(NamedTuple):
     is_java_only: bool
     needs_build: bool
     reaches_all: bool
-    """True if a test may notice the change without loading a class of `sources`, as by a scan for annotations."""
+    """True if a test may notice the change without loading these classes, as by a scan for annotations."""
 
 
 def _test_roots(build: Build) -> list[Path]:

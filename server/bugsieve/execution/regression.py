@@ -79,7 +79,7 @@ class RegressionTests:
     def _check_class(
         self, module: ModuleTests, name: str, original: ClassRun, deadline: float
     ) -> tuple[SuiteResult, Outcomes]:
-        """A class turns its first patch down only if it fails again in a new JVM, as a flaky one seldom does."""
+        """A class turns its first patch down only if it fails again in a new JVM, since it may be flaky."""
         if time.monotonic() >= deadline:
             return passing(0, OUT_OF_TIME), Outcomes()
         first = self._run_patched(module, name, original, deadline, original.needs_own_jvm)
@@ -136,7 +136,7 @@ class RegressionTests:
     def check(
         self, files: Mapping[Path, bytes], changed: Collection[str], probe: int | None, deadline: float
     ) -> SuiteResult:
-        """Runs the candidate layer, which `files` were compiled to. Any run of it passes `probe`, if there is one."""
+        """Runs the candidate layer, compiled from `files`. Every run of the change passes `probe`, if given."""
         passed, not_run = 0, dict[str, str]()
         for module in self._modules(files):
             for name, result in self._check_module(module, files, changed, probe, deadline).items():

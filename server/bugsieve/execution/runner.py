@@ -160,7 +160,7 @@ class Runner:
         variant: int = 0,
         alone: bool = False,
     ) -> RunResult:
-        """Runs the tests of the classes that have these ids, or all. With `alone` they get a JVM of their own."""
+        """Runs the classes' tests with these ids, or all. With `alone` they get a JVM of their own."""
         if (alone := alone or self.is_isolated) and self._runs:
             self.close()
         wanted = {ORIGINAL_LAYER: True, VARIANTS_LAYER: variant > 0, CANDIDATE_LAYER: chosen != ORIGINAL}

@@ -133,7 +133,7 @@ class Scratch:
         return path
 
     def write(self, path: Path, data: bytes | None) -> None:
-        """Writes, creates or deletes the copy's version of a file of the project, until the next `restore`."""
+        """Writes, creates or deletes the copy's version of a project file, until the next `restore`."""
         inside = self.inside(path)
         target = Path(os.path.realpath(inside.parent), inside.name)
         if not target.parent.is_relative_to(self.copy) or inside.name == "..":
@@ -223,7 +223,7 @@ class Scratch:
     def run_build(
         self, command: Sequence[str], folder: Path, environment: Mapping[str, str], is_own_code: bool
     ) -> CommandResult:
-        """Runs a build of the user's own code unconfined, and any other confined. No daemon of it survives."""
+        """Runs a build of the user's own code unconfined, and any other confined. No daemon survives."""
         if self._commands and not is_own_code:
             variables = (f"{name}={value}" for name, value in environment.items())
             return self.run_original(["env", *variables, *command], folder, _BUILD_SECONDS)

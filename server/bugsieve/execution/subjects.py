@@ -66,7 +66,7 @@ class Subjects:
         return next((path for path in listed if not package or path.parent.match("/".join(package))), None)
 
     def resolve(self, name: str) -> tuple[str, JavaFile | None]:
-        """Returns a test's full name and its source. A simple name will do, if its source is in the project."""
+        """Returns a test's full name and its source. A simple name will do for a class of the project."""
         simple, mark, method = name.partition("#")
         if not (path := self.source_of(simple)):
             return name, None
@@ -110,7 +110,7 @@ class Subjects:
     def used_by(
         self, scores: Mapping[str, float], classes: Sequence[str], traced: Sequence[str]
     ) -> list[Target]:
-        """Returns the classes that the failing tests loaded, by their stack traces and by any known `scores`."""
+        """Returns the classes that the failing tests loaded, by stack traces and any known `scores`."""
         best, weights = max(scores.values(), default=1.0), {}
         for name in {name.partition("$")[0] for name in classes}:
             if path := self.source_of(name):

@@ -15,7 +15,7 @@ from bugsieve.workspace.trees import CommitTree
 MAX_DIFF_BYTES = 16 << 20
 _MOST_FILES = 5000
 _WAYS = ((), ("--ignore-whitespace",), ("--ignore-whitespace", "--recount", "--unidiff-zero"))
-"""Options for `git apply`, the strictest first. A diff may have lost its line endings or miscount its lines."""
+"""Options for `git apply`, the strictest first. A diff may have other line endings or wrong counts."""
 
 
 class FileChange(NamedTuple):
@@ -63,7 +63,7 @@ def _applied(diff: bytes, root: Path, workspace: Workspace, options: tuple[str, 
 
 
 def changes_of_diff(diff: bytes, root: Path, workspace: Workspace) -> Changes:
-    """The diff's paths start at `root`, with git's `a/` and `b/` or without. No file of the project changes."""
+    """The diff's paths start at `root`, with git's `a/` and `b/` or without. No project file changes."""
     if diff.startswith((b"\xff\xfe", b"\xfe\xff")):  # as PowerShell redirects output
         diff = diff.decode("utf-16").encode()
     diff = diff.removeprefix(b"\xef\xbb\xbf")
@@ -84,7 +84,7 @@ def changes_of_diff(diff: bytes, root: Path, workspace: Workspace) -> Changes:
 
 
 def changes_since(revision: str, root: Path, workspace: Workspace) -> Changes:
-    """Returns how the working tree, with unsaved and untracked files, differs from where it left the revision."""
+    """Returns what has changed since the branch left the revision, with unsaved and untracked files."""
     repository = Repository.holding(root)
     tree = CommitTree(repository, lambda path: (repository.root / path).is_relative_to(root))
     tree.move(base := merge_base(repository, revision))

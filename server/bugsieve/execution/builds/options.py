@@ -10,9 +10,10 @@ from zipfile import BadZipFile, ZipFile
 from bugsieve.execution.builds.model import Compilation
 
 _WITH_VALUE = frozenset(
-    """-d -s -h -classpath -cp --class-path -sourcepath --source-path --module-path -p --patch-module -encoding
-    -processorpath --processor-path --processor-module-path -processor -source --source -target --target
-    --release --add-exports --add-opens --add-reads --add-modules --module-version -bootclasspath""".split()
+    """-d -s -h -classpath -cp --class-path -sourcepath --source-path --module-path -p --patch-module
+    -encoding -processorpath --processor-path --processor-module-path -processor -source --source -target
+    --target --release --add-exports --add-opens --add-reads --add-modules --module-version
+    -bootclasspath""".split()
 )
 _CLASSPATHS = ("-classpath", "-cp", "--class-path", "--module-path", "-p", "--patch-module")
 _PROCESSOR_PATHS = ("-processorpath", "--processor-path", "--processor-module-path")

@@ -12,17 +12,16 @@ from bugsieve.execution.builds.messages import without_colours
 _NAME = r"[\w$]+"
 _CLASS = rf"(?:{_NAME}\.)*[A-Z][\w$]*"
 _FAILED = r" +(?:-- )?Time elapsed: [\d.,]+ s(?:ec)? +<<< (?:FAILURE|ERROR)!"
+_PARAMETERS = r"(?:[(\[].{0,300})?"
+_SUREFIRE_2 = rf"(?P<method>{_NAME})(?:[\[{{].{{0,300}})?\((?P<holder>(?:{_NAME}\.)+[A-Z][\w$]*)\){_FAILED}"
+_SUREFIRE_3 = rf"(?<!\()(?P<holder>{_CLASS})(?:\.(?P<method>[a-z_][\w$]*){_PARAMETERS})?{_FAILED}"
+_SUREFIRE_CLASS = rf"<<< (?:FAILURE|ERROR)! -+ in (?P<holder>{_CLASS})"
+_SUREFIRE_SUMMARY = rf"\[ERROR\] {{3}}(?P<holder>{_CLASS})(?:>{_CLASS})?\.(?P<method>{_NAME})(?:[: (\[]|$)"
+_GRADLE = rf"(?P<holder>{_CLASS}) > (?:(?P<method>{_NAME}){_PARAMETERS}|.{{0,300}}) FAILED\s*$"
 _IN_LOG = [
-    re.compile(pattern, re.MULTILINE)
-    for pattern in (
-        rf"(?<![\w$.])(?P<method>{_NAME})(?:\[.{{0,300}}\]|\{{.{{0,300}})?\((?P<holder>(?:{_NAME}\.)+[A-Z][\w$]*)\){_FAILED}",
-        rf"(?<![\w$.(])(?P<holder>{_CLASS})(?:\.(?P<method>[a-z_][\w$]*)(?:[(\[].{{0,300}})?)?{_FAILED}",
-        rf"<<< (?:FAILURE|ERROR)! -+ in (?P<holder>{_CLASS})",
-        rf"\[ERROR\] {{3}}(?P<holder>{_CLASS})(?:>{_CLASS})?\.(?P<method>{_NAME})(?::\d+| »| \w|[(\[]|$)",
-        rf"(?:^|[ \t]|> )(?P<holder>{_CLASS})(?: > |\.)(?:(?P<method>{_NAME})(?:[(\[].{{0,300}})?|.{{0,300}}) FAILED\s*$",
-    )
+    re.compile(rf"(?<![\w$.]){pattern}")
+    for pattern in (_SUREFIRE_2, _SUREFIRE_3, _SUREFIRE_CLASS, _SUREFIRE_SUMMARY, _GRADLE)
 ]
-"""Surefire 2, Surefire 3, its line for a class, its summary, and Gradle."""
 _XML_START = re.compile(r"\ufeff?\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*(?=<testsuites?\b)", re.DOTALL)
 _KEPT_TRACE = 8000
 

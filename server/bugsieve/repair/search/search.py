@@ -107,7 +107,7 @@ class Search:
             return SearchResult(methods, effort, failures, [], [])
         summary = f"none passes of {effort}; {end}{self._suite.remark}"
         if not self._tested and time.monotonic() > self._deadline:
-            summary = f"the search never started: the budget of {self._budget:g} s ran out first{self._suite.remark}"
+            summary = f"the search never started: its {self._budget:g} s ran out first{self._suite.remark}"
         attempts = [attempt for queue in self._queues for attempt in queue.attempts]
         lines = suspicious_lines([(queue.target, queue.method) for queue in ranked], _SHOWN_LINES)
         return SearchResult(methods, summary, failures, lines, near_misses(attempts, len(failures), wanted))

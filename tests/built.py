@@ -21,6 +21,8 @@ needs_junit = [
     needs("javac", "git"),
     pytest.mark.skipif(not all(map(Path.exists, JUNIT_4 + JUNIT_5)), reason="not installed: junit4, junit5"),
 ]
+NEWEST_JDK = max(Path("/usr/lib/jvm").glob("*2[4-9]*"), default=None)
+needs_new_jdk = pytest.mark.skipif(not NEWEST_JDK, reason="not installed: a JDK 24 or newer")
 SUBJECT, TEST = "src/main/java/shop/Prices.java", "src/test/java/shop/PricesTest.java"
 HIGHEST = """static int highest(int[] prices) {
         int best = prices[0];
@@ -51,13 +53,23 @@ def junit_test(checks, version=4):
     return f"package shop;\n{imports}public class PricesTest {{\n{tests}}}\n"
 
 
-def build(project, members=HIGHEST, checks=HIGHEST_CHECKS, version=4, files=(), options=()):
+def other_test(name, body, version=4):
+    package, asserts = ("org.junit", "Assert") if version == 4 else ("org.junit.jupiter.api", "Assertions")
+    imports = f"import static {package}.{asserts}.*;\nimport {package}.Test;\n"
+    method = f"@Test public void t() throws Exception {{ {body} }}"
+    text = f"package shop;\n{imports}public class {name} {{ {method} }}"
+    return {f"src/test/java/shop/{name}.java": text}
+
+
+def build(project, members=HIGHEST, checks=HIGHEST_CHECKS, version=4, files=(), options=(), jars=()):
     """The classpath."""
     project.commit(
         "Start",
         {SUBJECT: subject(members), TEST: junit_test(checks, version), ".gitignore": "out\n", **dict(files)},
     )
-    classpath = os.pathsep.join(map(str, [project.root / "out", *(JUNIT_4 if version == 4 else JUNIT_5)]))
+    classpath = os.pathsep.join(
+        map(str, [project.root / "out", *(JUNIT_4 if version == 4 else JUNIT_5), *jars])
+    )
     quick = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-encoding", "latin1", *options]
     subprocess.run(
         ["javac", *quick, "-cp", classpath, "-d", project.root / "out", *project.root.rglob("*.java")],

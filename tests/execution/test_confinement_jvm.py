@@ -16,10 +16,9 @@ from bugsieve.execution.confinement import choice, seatbelt
 from bugsieve.execution.confinement.policy import Policy
 from bugsieve.execution.scratch import scratch_copy
 from bugsieve.java.jvm.javac import Javac
-from built import SUBJECT, build, leftovers, needs_junit
+from built import NEWEST_JDK, SUBJECT, build, leftovers, needs_junit, needs_new_jdk
 
 pytestmark = needs_junit
-NEWEST_JDK = max(Path("/usr/lib/jvm").glob("*2[4-9]*"), default="")
 IMPORTS = "".join(
     f"import java.{name}.*;" for name in "io net nio nio.channels nio.file nio.file.attribute util".split()
 )
@@ -103,7 +102,9 @@ def run_in_jvm(scratch, home, statements):
     return (scratch.copy / "errors").read_text().splitlines()
 
 
-@pytest.mark.parametrize("way", ["namespaces", "landlock", "guard", "guard on the newest JDK"])
+@pytest.mark.parametrize(
+    "way", ["namespaces", "landlock", "guard", pytest.param("guard on the newest JDK", marks=needs_new_jdk)]
+)
 def test_the_jvm_reaches_nothing_outside_and_its_own_things_work(way, home, tmp_path, temporary, monkeypatch):
     is_guard = way.startswith("guard")
     monkeypatch.setattr(choice, "LINUX_MECHANISMS", () if is_guard else (way,))

@@ -72,3 +72,8 @@ def test_a_changed_head_is_compiled_in_its_place(errors):
 def test_no_annotation_processor_of_the_project_runs(errors, project):
     project.write("target/classes/META-INF/services/javax.annotation.processing.Processor", "shop.Absent\n")
     assert "cannot find symbol" in errors(1, ("cents()", "euros()"))[0]
+
+
+def test_a_module_descriptor_does_not_turn_the_compiler_off(errors, project):
+    project.write("src/main/java/module-info.java", "module shop { requires org.absent; }")
+    assert "cannot find symbol" in errors(1, ("cents()", "euros()"))[0]

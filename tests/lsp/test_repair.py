@@ -111,3 +111,12 @@ async def test_a_patch_of_two_files_is_one_edit(editor, project):
         (one.text_document.version, one.edits[0].range.start.character, one.edits[0].new_text)
         for one in editor.applied
     ] == [(0, 18, "2"), (None, 18, "3")]
+
+
+async def test_unsaved_changes_are_verified(editor, project):
+    await editor.start(project.root, settings={"classpath": {str(project.root): build(project)}})
+    await editor.open(
+        subject(HIGHEST.replace("price < best", "price > best")), (project.root / SUBJECT).as_uri()
+    )
+    answer = await editor.client.protocol.send_request_async("bugsieve/verify", {})
+    assert (answer.good, answer.mended) == (True, ["shop.PricesTest#case1", "shop.PricesTest#case2"])

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from bugsieve.repair.search.acceptance import Passer, standings
-from built import HIGHEST, SUBJECT, TEST, build, needs_junit, subject
+from built import HIGHEST, SUBJECT, TEST, build, needs_junit, other_test, subject
 
 pytestmark = needs_junit
 POSTAGE = """static int postage(int grams) {
@@ -20,14 +20,6 @@ POSTAGE = """static int postage(int grams) {
         int net = gross - box;
         return net + postage(gross);
     }"""
-
-
-def other_test(name, body, version=4):
-    package, asserts = ("org.junit", "Assert") if version == 4 else ("org.junit.jupiter.api", "Assertions")
-    imports = f"import static {package}.{asserts}.*;\nimport {package}.Test;\n"
-    method = f"@Test public void t() throws Exception {{ {body} }}"
-    text = f"package shop;\n{imports}public class {name} {{ {method} }}"
-    return {f"src/test/java/shop/{name}.java": text}
 
 
 @pytest.fixture

@@ -136,7 +136,7 @@ class RegressionTests:
     def check(
         self, files: Mapping[Path, bytes], changed: Collection[str], probe: int | None, deadline: float
     ) -> SuiteResult:
-        """Runs the candidate layer, compiled from `files`. Every run of the change passes `probe`, if given."""
+        """Runs the candidate layer, compiled from `files`. Each run of the change passes any `probe`."""
         passed, not_run = 0, dict[str, str]()
         for module in self._modules(files):
             for name, result in self._check_module(module, files, changed, probe, deadline).items():

@@ -55,6 +55,8 @@ class Traits(NamedTuple):
     """True if the confidence model was fitted to it. What any other is sure of leads the guesses."""
     basis: str = ""
     """What its fixes say in place of a confidence."""
+    is_second_opinion: bool = False
+    """True if it mostly repeats a quicker learner. A search then asks it only about short, likely methods."""
 
 
 class Rejected(NamedTuple):

@@ -1,5 +1,7 @@
 """The candidates for one method that wait to be tested, likeliest first."""
 
+import math
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,8 +20,12 @@ from bugsieve.repair.pool import Entry, Rater
 from bugsieve.repair.scheduler import CandidateQueue
 from bugsieve.workspace.patches import Reader, patched_files
 
-_UNASKED = 0.01
-"""The confidence that a method's best candidate is taken to have before the learners have run."""
+_UNASKED = 0.005
+"""The promise that a method's best candidate is taken to have before the learners have run."""
+_ONE_TOKEN = 4
+"""So much more promising is a swap of one token, which fresh slips need more often than mined fixes."""
+_TOKENS_A_SECOND = 2.5
+"""A second opinion is asked about a method that has so many tokens for each second of its budget, at most."""
 _SECOND_EDIT, _MOST_MENDED = 0.05, 4
 
 
@@ -53,6 +59,16 @@ class Attempt:
         if self.passes:
             return Verdict.ACCEPTED if self.is_accepted else Verdict.UNSURE
         return Verdict.FAILED if self.result.status is Status.FAILED else Verdict.INVALID
+
+
+def _promise(entry: Entry) -> float:
+    """Orders the candidates. Confidence hardly falls among the unlikely ones, but the learners' scores do."""
+    if entry.candidate.rule or not entry.scores:
+        return entry.confidence
+    changes = [(hunk.end - hunk.start, len(hunk.words)) for hunk in entry.candidate.hunks]
+    return math.sqrt(entry.confidence * max(entry.scores.values())) * (
+        _ONE_TOKEN if changes == [(1, 1)] else 1
+    )
 
 
 class SearchQueue(CandidateQueue):
@@ -90,15 +106,20 @@ class SearchQueue(CandidateQueue):
         return weight * hint_weight(hunks, self.context.hint)
 
     def consult_next(self) -> None:
-        super().consult_next()
+        is_affordable = len(self.method.words) <= _TOKENS_A_SECOND * self.context.budget
+        if self.pending[0].traits.is_second_opinion and not is_affordable:
+            self.pending.pop(0)
+        else:
+            super().consult_next()
         if not self.pending:
             waiting = (entry for entry in self.pool.entries if entry not in self._taken)
-            rated = ((entry.confidence * self._weight(entry), entry) for entry in waiting)
+            rated = ((_promise(entry) * self._weight(entry), entry) for entry in waiting)
             self._waiting = sorted((pair for pair in rated if pair[0] > 0), key=lambda pair: pair[0])
 
     def _valid(self) -> Iterator[tuple[float, Entry]]:
         while self._waiting:
-            priority, entry = self._waiting.pop()
+            entry = self._waiting.pop()[1]
+            priority = entry.confidence * self._weight(entry)
             self._taken.add(entry)
             if entry.flaw:
                 self.attempts.append(
@@ -107,8 +128,10 @@ class SearchQueue(CandidateQueue):
             elif entry.words != self.method.words or entry.candidate.elsewhere:
                 yield priority, entry
 
-    def take(self, count: int) -> list[tuple[float, Entry]]:
-        return list(islice(self._valid(), count))
+    def take(self, fewest: int, most: int, least_priority: float) -> list[tuple[float, Entry]]:
+        """Returns the next candidates, each with how likely it is to be the fix."""
+        promising = len(self._waiting) - bisect_left(self._waiting, least_priority, key=lambda pair: pair[0])
+        return list(islice(self._valid(), min(max(fewest, promising), most)))
 
     def on_original(self, entry: Entry) -> Entry:
         """Returns a second edit and its first as one candidate for the original method."""

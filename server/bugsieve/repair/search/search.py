@@ -22,6 +22,8 @@ from bugsieve.repair.search.queues import Attempt, SearchQueue
 from bugsieve.workspace.patches import Reader
 
 _FIRST_BATCH, _SMALLEST_BATCH, _LARGEST_BATCH, _BATCH_BYTES, _BATCH_SECONDS = 12, 4, 160, 200_000, 1.5
+_OVERSHOOT = 0.3
+"""A batch goes on until its candidates promise only this share of another method's, to spare compilations."""
 _SHOWN_LINES = 5
 _FIRST_EDITS = 3
 """So many candidates that mend some of the tests get a second edit."""
@@ -182,7 +184,9 @@ class Search:
     def judge(self, queue: SearchQueue) -> None:
         self._show_progress()
         started, priorities = time.monotonic(), dict[Entry, float]()
-        for priority, entry in queue.take(min(self._batch, _BATCH_BYTES // len(queue.method.data) + 1)):
+        rival = max((other.priority for other in self._queues if other is not queue), default=0.0)
+        most = min(self._batch, _BATCH_BYTES // len(queue.method.data) + 1)
+        for priority, entry in queue.take(_FIRST_BATCH, most, _OVERSHOOT * rival):
             if (key := (queue.method, hash((entry.words, entry.candidate.elsewhere)))) not in self._seen:
                 self._seen.add(key)
                 priorities[entry] = priority

@@ -67,7 +67,7 @@ class NeuralLearner(Learner):
     def __init__(self, name: str, folder: Path) -> None:
         self.name = name
         self.folder = folder
-        self.traits = Traits(is_calibrated=name in SHIPPED)
+        self.traits = Traits(is_calibrated=name in SHIPPED, is_second_opinion=name in SHIPPED[1:])
 
     @property
     def network(self) -> ExportedNetwork:

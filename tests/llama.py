@@ -10,14 +10,15 @@ from pathlib import Path
 import gguf
 import ml_dtypes  # noqa: F401
 import numpy as np
-from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
+
+from bugsieve.inference.lm.pretrained import download
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def _read(name):
-    return json.loads(Path(hf_hub_download(MODEL, name)).read_text("utf-8"))
+    return json.loads(Path(download(MODEL, name)).read_text("utf-8"))
 
 
 def _add_tokenizer(writer, config):
@@ -50,7 +51,7 @@ def convert(path):
     _add_tokenizer(writer, config)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     half = config["hidden_size"] // config["num_attention_heads"] // 2
-    for name, weight in load_file(hf_hub_download(MODEL, "model.safetensors")).items():
+    for name, weight in load_file(download(MODEL, "model.safetensors")).items():
         if "q_proj" in name or "k_proj" in name:  # llama.cpp turns neighbouring numbers, not halves of a head
             weight = weight.reshape(-1, 2, half, weight.shape[1]).swapaxes(1, 2).reshape(weight.shape)
         writer.add_tensor(

@@ -2,8 +2,6 @@
 
 import os
 
-import pytest
-
 from built import (
     HIGHEST,
     HIGHEST_CHECKS,
@@ -168,9 +166,12 @@ def test_gradle_with_a_newer_toolchain_and_a_subproject_without_a_build_file(
             apply plugin: 'java'
             java.toolchain.languageVersion = JavaLanguageVersion.of({version})
         }}
-        project(':app') {{ dependencies {{ implementation project(':core'); testImplementation files({jars}) }} }}
+        project(':app').dependencies {{
+            implementation project(':core')
+            testImplementation files({jars})
+        }}
         """,
-        "core/src/main/java/shop/New.java": "package shop; class New { void m() { for (int _ : new int[1]) { } } }",
+        "core/src/main/java/shop/New.java": "package shop; class New { void m() { int _ = 1; } }",
     }
     project.commit("Start", files | two_modules(4))
     ran = mend(cli, project, temporary, "--failing")

@@ -29,7 +29,8 @@ LOGS = {
     "shop.CartTest > sum[1] FAILED": ("shop.CartTest", "sum"),
     "CartTest > adds up the items FAILED": ("CartTest", ""),
     "Gradle suite > Gradle test > shop.CartTest > sum FAILED": ("shop.CartTest", "sum"),
-    '\ufeff<?xml version="1.0" encoding="UTF-8"?>\n<testsuite name="shop.CartTest"><testcase name="ok" classname="shop.CartTest"/>'
+    '\ufeff<?xml version="1.0" encoding="UTF-8"?>\n<testsuite name="shop.CartTest">'
+    '<testcase name="ok" classname="shop.CartTest"/>'
     '<testcase name="sum()" classname="shop.CartTest"><failure message="no"/></testcase></testsuite>': (
         "shop.CartTest",
         "sum",
@@ -52,7 +53,8 @@ def test_other_lines_name_no_test():
 def test_a_warning_is_no_compile_error_and_colours_hide_none():
     warning = "[WARNING] /shop/Cart.java:[1,35] Date in java.util has been deprecated\n"
     assert compile_error(warning) == ""
-    error = f"[{RED}ERROR\x1b[m] COMPILATION ERROR : \n[{RED}ERROR\x1b[m] /shop/Cart.java:[3,5] cannot find symbol"
+    error = f"[{RED}ERROR\x1b[m] COMPILATION ERROR : \n"
+    error += f"[{RED}ERROR\x1b[m] /shop/Cart.java:[3,5] cannot find symbol"
     assert failure_message(warning + error) == "/shop/Cart.java:[3,5] cannot find symbol"
 
 

@@ -36,7 +36,9 @@ def test_testng_with_a_data_provider(best, project):
             prices[1] = middle;
             org.testng.Assert.assertEquals(Prices.highest(prices), highest);
         }
-        @Test public void negative() { org.testng.Assert.assertEquals(Prices.highest(new int[] {-2, -5}), -2); }
+        @Test public void negative() {
+            org.testng.Assert.assertEquals(Prices.highest(new int[] {-2, -5}), -2);
+        }
     }"""
     assert (
         best(build(project, files={TEST: text}, jars=TESTNG), "--junit", "PricesTest#any") == "passes 3 tests"
@@ -59,7 +61,7 @@ def test_a_database_in_memory_is_not_flaky(best, project, keeps_tables):
 def test_system_resources_and_code_that_the_jdk_keeps(best, project):
     """A logger outlives a run, and its handler would go on calling the class of that run."""
     check = """assertNotNull(ClassLoader.getSystemResourceAsStream("rates.txt"));
-        if (!System.getProperties().containsKey("x") && java.util.logging.Logger.getGlobal().getFilter() == null) {
+        if (java.util.logging.Logger.getGlobal().getFilter() == null) {
             java.util.logging.Logger.getGlobal().setFilter(record -> Prices.highest(new int[] {3, 9, 4}) == 9
                 && Prices.highest(new int[] {-2, -5}) == -2);
         }

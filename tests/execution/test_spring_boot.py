@@ -1,4 +1,4 @@
-"""The project in `lending` has Spring Boot, Lombok, MapStruct, Mockito's inline mocks and H2, and two builds."""
+"""`lending` has Spring Boot, Lombok, MapStruct, Mockito's inline mocks and H2, and two builds."""
 
 import shutil
 from pathlib import Path

@@ -12,13 +12,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from huggingface_hub import hf_hub_download
 
 from bugsieve.errors import InputError
 from bugsieve.inference.lm.adapter import write_adapter
 from bugsieve.inference.lm.model import LanguageModel, Reading
 from bugsieve.inference.lm.prepare import prepare
-from bugsieve.inference.lm.pretrained import Pretrained
+from bugsieve.inference.lm.pretrained import Pretrained, download
 from bugsieve.workspace.settings import UserSettings
 from models.lm.model import RepairModel
 
@@ -37,7 +36,7 @@ def references(request, tmp_path_factory):
     program = Path(__file__).with_name("transformers_reference.py")
     subprocess.run([sys.executable, program, out], env=os.environ | {"PYTHONPATH": str(packages)}, check=True)
     for name in MODELS:
-        shutil.copy(hf_hub_download(UserSettings().lm_model, "tokenizer.json"), out / name)
+        shutil.copy(download(UserSettings().lm_model, "tokenizer.json"), out / name)
     return out
 
 

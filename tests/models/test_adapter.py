@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from huggingface_hub import hf_hub_download
 from safetensors.numpy import save_file
 
 from bugsieve.execution.suite import Failure
@@ -15,7 +14,7 @@ from bugsieve.inference.lm.adapter import Adapter
 from bugsieve.inference.lm.decoding import AnswerTree
 from bugsieve.inference.lm.model import LanguageModel, Reading
 from bugsieve.inference.lm.prepare import prepare
-from bugsieve.inference.lm.pretrained import Pretrained
+from bugsieve.inference.lm.pretrained import Pretrained, download
 from bugsieve.inference.lm.prompt import Prompt
 from bugsieve.java.diff import diff, patch
 from bugsieve.repair.candidates import Candidate
@@ -47,7 +46,7 @@ def base(tmp_path_factory):
     folder, dice = tmp_path_factory.mktemp("base"), np.random.default_rng(0)
     config = {"model_type": "llama", "hidden_size": WIDTH, "num_hidden_layers": 1, "num_attention_heads": 2}
     (folder / "config.json").write_text(json.dumps(config | {"tie_word_embeddings": True}))
-    shutil.copy(hf_hub_download(UserSettings().lm_model, "tokenizer.json"), folder)
+    shutil.copy(download(UserSettings().lm_model, "tokenizer.json"), folder)
     matrices = [*(f"self_attn.{k}" for k in "qkvo"), "mlp.gate", "mlp.up", "mlp.down"]
     weights = {f"layers.0.{name}_proj": dice.normal(0, 0.1, (WIDTH, WIDTH)) for name in matrices}
     gains = ("norm", "layers.0.input_layernorm", "layers.0.post_attention_layernorm")

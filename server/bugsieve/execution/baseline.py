@@ -1,7 +1,7 @@
 """Runs the named tests on the original, to learn which tests fail, whether steadily, and what they cover."""
 
 from collections.abc import Callable, Collection, Sequence
-from itertools import permutations
+from itertools import pairwise, permutations
 from typing import NamedTuple
 
 from bugsieve.errors import FastPathError, InputError
@@ -75,13 +75,16 @@ def _to_mend(cases: Sequence[CaseResult], named: NamedTests) -> list[CaseResult]
     return failing
 
 
-def _require_steady(runs: Sequence[RunResult]) -> None:
+def _require_steady(runs: Sequence[RunResult], is_isolated: bool) -> None:
     outcomes = [outcomes_of(run.cases) for run in runs]
     for one, other in permutations(outcomes, 2):
         if unsteady := difference(one, other).broken:
             raise _SharedJvmError(
                 f"the tests are flaky: {min(unsteady)} both passes and fails on the original"
             )
+    exceptions = ({case.failure.partition(":")[0] for case in run.cases} for run in runs)
+    if not is_isolated and any(one != other for one, other in pairwise(exceptions)):
+        raise _SharedJvmError("the tests fail in another way once they have run")
 
 
 class _Measurement:
@@ -122,7 +125,7 @@ class _Measurement:
         runs = [first, self._run(limits)]
         while len(runs) < _MOST_RUNS and sum(case.ms for case in runs[-1].cases) < _QUICK_RUN_MS:
             runs.append(self._run(limits_after(runs[-1].cases)))
-        _require_steady(runs)
+        _require_steady(runs, self._module.runner.is_isolated)
         reached = {case.id: case.reached for case in alone.cases}
         failing = [
             case._replace(reached=case.reached | reached.get(case.id, case.reached))

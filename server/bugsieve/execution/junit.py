@@ -169,7 +169,12 @@ class JUnitSuite:
         failed = [case for case in cases if case.failure]
         if failed and (least is None or len(cases) - len(failed) < least):
             return _failed(failed[0])
-        return self._compare(self._runner.run(self._named.classes, limits, chosen))
+        whole = self._runner.run(self._named.classes, limits, chosen)
+        if not (failed or self._runner.is_isolated or whole.passed.issuperset(case.id for case in cases)):
+            whole = self._runner.run(self._named.classes, limits, chosen, alone=True)
+            # A test that passes only once in a JVM has left something behind in a library.
+            self._runner.is_isolated = whole.passed.issuperset(case.id for case in cases)
+        return self._compare(whole)
 
     def _compare(self, run: RunResult) -> SuiteResult:
         to_mend, steady = self._baseline.failing, self._baseline.passing
@@ -184,7 +189,7 @@ class JUnitSuite:
         if left or not passed:
             result = _failed(cases.get((left or to_mend)[0].id, to_mend[0]))
             return result._replace(mended=max(len(to_mend) - len(left), 0))
-        return passing(len(passed))
+        return passing(sum(not case.failure for case in run.cases))
 
     def _java_level(self, code: PatchedCode) -> int | None:
         """Returns the lower of what the build declares and what the changed class was compiled for."""

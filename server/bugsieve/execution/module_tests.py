@@ -136,7 +136,10 @@ class ModuleTests:
     def record(self, name: str, ran: ClassRun) -> None:
         loaded = top_level(one for one in (name, *ran.run.loaded) if not one.startswith("bugsieve."))
         ms = sum(case.ms for case in ran.run.cases)
-        self.records.put(name, Record(loaded, ran.outcomes, ms=ms, needs_own_jvm=ran.needs_own_jvm))
+        record = Record(
+            loaded, ran.outcomes, ms=ms, needs_own_jvm=ran.needs_own_jvm, is_denied=bool(ran.denied)
+        )
+        self.records.put(name, record)
 
     def disagrees(self, name: str) -> bool:
         """Returns True if the class is known to end differently in the build."""

@@ -42,11 +42,11 @@ def _annotations(words: list[str] | None) -> list[str]:
 def _remove_classes(path: Path, folders: Iterable[Path]) -> None:
     """Removes the classes of a deleted file. Its package is the longest end of its folder that has them."""
     packages = [Path(*path.parent.parts[start:]) for start in range(1, len(path.parts))]
-    for folder in (one / package for one in folders for package in packages):
-        if (folder / f"{path.stem}.class").is_file():
+    for root in folders:
+        folder = next((root / one for one in packages if (root / one / f"{path.stem}.class").is_file()), None)
+        if folder:
             for file in (folder / f"{path.stem}.class", *folder.glob(f"{glob.escape(path.stem)}$*.class")):
                 file.unlink()
-            return
 
 
 def _compiled_sources(build: Build, scratch: Scratch) -> dict[Path, bytes]:

@@ -27,6 +27,8 @@ class Record(msgspec.Struct):
     is_test: bool = True
     ms: int = 0
     needs_own_jvm: bool = False
+    is_denied: bool = False
+    """True if it tried something outside its copy."""
     digest: bytes = b""
     time: float = 0.0
 

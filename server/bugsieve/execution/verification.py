@@ -175,7 +175,9 @@ class _Verifier:
                 old is None or not ran.is_on_time
             ):
                 self.result.not_run[name] = ran.obstacle
-            elif ran.obstacle or (ran.denied and ran.failures):
+            elif ran.obstacle or (
+                ran.denied and not (name in before.records and before.records[name].is_denied)
+            ):
                 self.result.broken[f"{name}#"] = ran.obstacle or f"it tries to touch {ran.denied[0]}"
             elif old is None and module.is_doubtful(name, ran.outcomes):
                 by_build.append(name)

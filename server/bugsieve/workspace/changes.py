@@ -47,7 +47,7 @@ def _named_files(diff: bytes, root: Path, stage: Path, options: tuple[str, ...])
 
 def _applied(diff: bytes, root: Path, workspace: Workspace, options: tuple[str, ...]) -> Changes:
     with tempfile.TemporaryDirectory(prefix="bugsieve-") as folder:
-        run(stage := Path(folder), "init", "-q", "--template=")  # so that no repository around it has a say
+        run(stage := Path(folder), "init", "-q")  # so that no repository around it has a say
         before = {name: _content(root / name, workspace) for name in _named_files(diff, root, stage, options)}
         for name, data in before.items():
             if data is not None:

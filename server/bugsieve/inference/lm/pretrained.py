@@ -16,6 +16,8 @@ from bugsieve.arrays import Floats
 from bugsieve.cancelling import Progress
 from bugsieve.errors import InputError
 
+_LONGEST_WAIT = 86_400
+"""Seconds. A mirror may ask for a time-out of years, on which the Hub's client overflows."""
 _FAMILIES = ("llama", "qwen2")
 _CONFIG, _WEIGHTS, _SHARDS = "config.json", "model.safetensors", "model.safetensors.index.json"
 
@@ -74,9 +76,9 @@ class _ShardIndex(msgspec.Struct):
     weight_map: dict[str, str]
 
 
-def _download(model: str, name: str, progress: Progress) -> Path | None:
+def download(model: str, name: str, progress: Progress = lambda *_: None) -> Path | None:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import constants, hf_hub_download
     from huggingface_hub.errors import RemoteEntryNotFoundError
     from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
     from tqdm import tqdm
@@ -89,6 +91,7 @@ def _download(model: str, name: str, progress: Progress) -> Path | None:
         def display(self, *_: object, **__: object) -> None:
             progress("Downloading, MB", int(self.n) >> 20, int(self.total or 0) >> 20)
 
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT)
     try:
         return Path(hf_hub_download(model, name, tqdm_class=Reporting))
     except RemoteEntryNotFoundError:
@@ -109,7 +112,7 @@ class Pretrained:
 
     def _find(self, name: str) -> Path | None:
         if not Path(self.name).is_dir():
-            return _download(self.name, name, self._progress)
+            return download(self.name, name, self._progress)
         return path if (path := Path(self.name, name)).is_file() else None
 
     def _file(self, name: str) -> Path:

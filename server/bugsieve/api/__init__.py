@@ -2,7 +2,7 @@
 
 Each use has a module of its own, so that a command imports only what it needs. This one holds what they
 share: a `Workspace` says which files and settings to use, a `Progress` is told of each step, and work that
-runs inside `stopped_by(check)` ends soon after `check` raises.
+runs inside `cancellation_scope(check)` ends soon after `check` raises.
 """
 
 from bugsieve.cancelling import Progress, cancellation_scope

@@ -147,7 +147,7 @@ def repair(request: RepairRequest, workspace: Workspace, progress: Progress) -> 
         methods,
         found.summary,
         [*notes, *(f"skipped {one}" for one in opened.skipped), *learner_errors(methods)],
-        found.failures,
+        opened.failures or found.failures,
         found.lines,
         [
             (target.path, proposal(target.path, method, fix, workspace.read))

@@ -92,6 +92,10 @@ def _test_roots(build: Build) -> list[Path]:
     return [root for one in build.compilations if one.output in folders for root in one.sources]
 
 
+def _compilations(sources: Iterable[Path], build: Build, scratch: Scratch) -> set[Compilation]:
+    return set(filter(None, (build.compilation_of(scratch.inside(path)) for path in sources)))
+
+
 def plan_for(changes: Changes, build: Build, scratch: Scratch) -> Plan:
     """The classes were made from the files before the change. The copy may hold either version."""
     relevant = [path for path in changes if not is_document(path.relative_to(scratch.root).as_posix())]
@@ -108,11 +112,15 @@ def plan_for(changes: Changes, build: Build, scratch: Scratch) -> Plan:
             redeclared.add(path)
             is_in_tests = any(map(scratch.inside(path).is_relative_to, _test_roots(build)))
             reaches_all |= not is_in_tests and _annotations(before) != _annotations(after)
-    sources |= with_all_users(redeclared, _compiled_sources(build, scratch)) if redeclared else set()
-    compilations = set(filter(None, (build.compilation_of(scratch.inside(path)) for path in sources)))
-    is_beyond_javac = bool(redeclared) and any(one.has_processors or one.is_modular for one in compilations)
+    users = with_all_users(redeclared, _compiled_sources(build, scratch)) if redeclared else set()
+    sources |= users
+    is_beyond_javac = any(
+        one.has_processors or one.is_modular for one in _compilations(users, build, scratch)
+    )
     tested = {entry for task in build.tasks for entry in task.classpath}
-    is_unbuilt = bool(build.error) and any(one.output not in tested for one in compilations)
+    is_unbuilt = bool(build.error) and any(
+        one.output not in tested for one in _compilations(sources, build, scratch)
+    )
     needs_build = bool(build.tool) and (bool(deleted) or not is_java_only or is_beyond_javac or is_unbuilt)
     return Plan(sources, is_java_only, needs_build, reaches_all or needs_build)
 

@@ -20,7 +20,7 @@ from bugsieve.execution.module_tests import ModuleTests
 from bugsieve.execution.project_tests import TestOptions, open_tests
 from bugsieve.execution.scratch import Scratch, scratch_copy
 from bugsieve.execution.subjects import Subjects, require_readable_literals
-from bugsieve.execution.suite import Suite, Target
+from bugsieve.execution.suite import Failure, Suite, Target
 from bugsieve.java.jvm.process import EndedError, helper_classes
 from bugsieve.java.loading import JavaFile
 from bugsieve.workspace.state import Workspace
@@ -38,6 +38,8 @@ class OpenSuite(NamedTuple):
     skipped: list[str]
     """The files that could not be read. It grows while the suite looks for more targets."""
     tool: str = ""
+    failures: Sequence[Failure] = ()
+    """All that a run of the tests has found. The suite may judge candidates by fewer."""
 
 
 def _reported(report: str, subjects: Subjects) -> list[str]:
@@ -134,11 +136,15 @@ def open_suite(
         try:
             with closing(open_tests(options, scope, [*tests, *own], scratch, workspace, progress)) as project:
                 modules, scores = project.within(scope.modules if scope else [options.here]), {}
+                failures: list[Failure] = []
                 if resolved:
                     module, named = _named(list(resolved), options.failing, modules)
                 else:
                     found = failing_tests(modules, options.budget, progress)
                     module, named, scores = found.module, _quickest(found), _class_scores(found)
+                    failures += (
+                        Failure(*pair) for one in found.classes.values() for pair in one.failing.items()
+                    )
                 sources = list(
                     dict.fromkeys(filter(None, (subjects.resolve(one)[1] for one in named.classes)))
                 )
@@ -153,6 +159,6 @@ def open_suite(
                     module, project.using, named, options.budget, loaded, sources, options.is_confined
                 )
                 slow = BuildSuite(module, project.using, named, options.budget, traced) if tool else None
-                yield OpenSuite(fast if is_fast else None, slow, targets, subjects.skipped, tool)
+                yield OpenSuite(fast if is_fast else None, slow, targets, subjects.skipped, tool, failures)
         except EndedError as error:
             raise InputError(f"the JVM failed: {error}") from None

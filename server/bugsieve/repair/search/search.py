@@ -31,6 +31,8 @@ _JOINS_AT = {Cost.SLOW: 0.35, Cost.REMOTE: 0.35, Cost.EXHAUSTIVE: 0.55}
 """The share of the budget after which a costly learner is asked."""
 _GRACE, _MORE_IF_QUICK, _MORE_IF_SLOW, _ENOUGH_RIVALS = 0.5, 200, 10, 24
 """After the first pass, rivals are looked for: for this share of the time so far, and among so many more."""
+_FEWEST_MORE, _LONGEST_LOOK = 40, 8.0
+"""After so many more candidates, the look for rivals ends within so many seconds."""
 
 
 class SearchedMethod(NamedTuple):
@@ -150,6 +152,8 @@ class Search:
             return True
         if self._suite.is_slow:
             return self._tested >= tested + _MORE_IF_SLOW
+        if self._tested >= tested + _FEWEST_MORE and now > then + _LONGEST_LOOK:
+            return True
         return self._tested >= tested + _MORE_IF_QUICK and now > then + _GRACE * (then - self._started)
 
     def _may_stop(self) -> bool:

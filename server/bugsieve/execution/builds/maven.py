@@ -57,7 +57,7 @@ def _compilation(goal: str, lines: list[str]) -> Compilation | None:
 
 def _unforked_task(lines: list[str], tests: Compilation) -> TestTask | None:
     """Where Surefire starts no JVM, its parameters in the log have to do."""
-    values = dict(found.groups() for found in map(_PARAMETER.match, lines) if found)
+    values = {found[1]: found[2] for found in map(_PARAMETER.match, lines) if found}
     if values.get("forkCount") != "0" and values.get("forkMode") != "never":
         return None
     module, reports = Path(values["basedir"]), Path(values["reportsDirectory"])

@@ -138,7 +138,7 @@ def test_an_unlisted_pom_whose_tests_would_run_inside_maven(cli, project, tempor
 
 
 @needs("mvn")
-def test_a_patch_of_a_resource_is_built_confined(cli, project, temporary):
+def test_a_patch_of_a_resource_is_built_though_the_wrapper_cannot_download(cli, project, temporary):
     read = 'assertEquals(55, Prices.class.getResourceAsStream("/rate").read());'
     files = {
         "pom.xml": pom("shop", needed=JUPITER),
@@ -146,6 +146,9 @@ def test_a_patch_of_a_resource_is_built_confined(cli, project, temporary):
         SUBJECT: subject(MENDED),
         TEST: junit_test([read], 5),
     }
+    project.write("mvnw", "#!/bin/sh\necho 'wget: Failed to fetch apache-maven-bin.zip'; exit 1\n").chmod(
+        0o755
+    )
     project.commit("Start", files)
     diff = "--- a/src/main/resources/rate\n+++ b/src/main/resources/rate\n@@ -1 +1 @@\n-7\n+8\n"
     ran = cli("verify", "-", "--repo", project.root, "--json", stdin=diff)

@@ -20,7 +20,6 @@ from bugsieve.repair.findings import inspector_for
 from bugsieve.workspace.changes import MAX_DIFF_BYTES, Changes, changes_of_diff, changes_since
 from bugsieve.workspace.settings import is_excluded, project_root, repository_root
 from bugsieve.workspace.state import Workspace, read_bytes, read_limited
-from bugsieve.workspace.text_files import decoded
 
 _BUDGET = 3600.0
 
@@ -119,7 +118,7 @@ def _new_findings(changes: Changes, workspace: Workspace) -> Iterator[NewFinding
         if is_excluded(path, project_root(path.parent), settings := workspace.settings(path.parent)):
             continue
         inspector = inspector_for(settings.disabled_rules)
-        old, new = (Source(decoded(path, data or b"", settings.encoding).data, path=path) for data in change)
+        old, new = (Source(workspace.decoded(path, data or b"").data, path=path) for data in change)
         same = {one.data for one in old.methods_and_initializers} & {
             one.data for one in new.methods_and_initializers
         }

@@ -42,7 +42,7 @@ def run_by_build(
     if task.reports.is_relative_to(scratch.copy):
         remove(str(task.reports))
     outer = sorted({name.partition("$")[0] for name in classes})
-    command = test_command(build, task, outer if len(outer) <= _MOST_NAMED else [], scratch)
+    command = test_command(build, task, outer if len(outer) <= _MOST_NAMED else [])
     ran = scratch.run(command, build.folder, seconds)
     found, broken = by_class(read_reports(task.reports)), compile_error(ran.output)
     error = (

@@ -31,6 +31,10 @@ class BuiltCopy:
     def __init__(self, scratch: Scratch, build: Build, digest: bytes, workspace: Workspace) -> None:
         """`digest` stands for all that the tests depend on but Java sources."""
         self.scratch, self.build, self.digest, self.workspace = scratch, build, digest, workspace
+        for one in build.compilations:
+            workspace.build_encodings.update(
+                {Path(scratch.as_users(str(root))): one.encoding for root in one.sources}
+            )
         self.compiler = Compiler(build, scratch)
         self.layers: dict[str, Classes] = {}
         """What replaces the classes on disk in the runs of all modules."""

@@ -14,7 +14,6 @@ from bugsieve.execution.scratch import Scratch
 from bugsieve.java.signatures import signature_words, with_all_users
 from bugsieve.workspace.changes import Changes
 from bugsieve.workspace.state import Workspace
-from bugsieve.workspace.text_files import decoded
 
 _DESCRIPTORS = ("module-info.java", "package-info.java")
 
@@ -27,12 +26,9 @@ class NotCompiledError(InputError):
     """The changed project does not compile. The message is the first error."""
 
 
-def text_in_copy(path: Path, scratch: Scratch, workspace: Workspace, encoding: str = "") -> bytes:
+def text_in_copy(path: Path, scratch: Scratch, workspace: Workspace) -> bytes:
     """Returns the UTF-8 text that the copy has for a file of the project."""
-    saved = scratch.inside(path).read_bytes()
-    return decoded(
-        path, saved, "" if saved.isascii() else workspace.settings(path.parent).encoding or encoding
-    ).data
+    return workspace.decoded(path, scratch.inside(path).read_bytes()).data
 
 
 def _annotations(words: list[str] | None) -> list[str]:
@@ -65,7 +61,7 @@ def _compiled_sources(build: Build, scratch: Scratch) -> dict[Path, bytes]:
 def _compile(
     paths: list[Path], one: Compilation, compiler: Compiler, scratch: Scratch, workspace: Workspace
 ) -> None:
-    texts = {path: text_in_copy(path, scratch, workspace, one.encoding) for path in paths}
+    texts = {path: text_in_copy(path, scratch, workspace) for path in paths}
     errors, classes = compiler.compile(texts, is_strict=True)
     if not errors:
         save_classes(classes, one.output)

@@ -1,7 +1,7 @@
 """From what the user said about their tests to a suite that is ready to run, with nothing left behind."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,7 @@ from bugsieve.execution.command import CommandSuite
 from bugsieve.execution.discovery import Failing, failing_tests
 from bugsieve.execution.junit import JUnitSuite
 from bugsieve.execution.module_tests import ModuleTests
-from bugsieve.execution.project_tests import TestOptions, open_tests
+from bugsieve.execution.project_tests import ProjectTests, TestOptions, open_tests
 from bugsieve.execution.scratch import Scratch, scratch_copy
 from bugsieve.execution.subjects import Subjects, require_readable_literals
 from bugsieve.execution.suite import Failure, Suite, Target
@@ -68,14 +68,14 @@ def _scope(
     return scope and with_submodules(scope, files, root)
 
 
-def _quickest(found: Failing) -> NamedTests:
-    fast = [name for name in found.classes if name not in found.by_build]
-    chosen, ms = list[str](), 0
-    for name in (fast or list(found.classes))[:_MOST_CLASSES]:
-        ms += record.ms if (record := found.module.records.get(name)) else _MOST_MS
-        if not chosen or ms <= _MOST_MS:
-            chosen.append(name)
-    return NamedTests(chosen, [], frozenset(found.classes))
+class _Chosen(NamedTuple):
+    """The tests that a search starts from."""
+
+    module: ModuleTests
+    named: NamedTests
+    scores: Mapping[str, float] = {}
+    """How suspicious each class is, where all the tests have run."""
+    failures: Sequence[Failure] = ()
 
 
 def _class_scores(found: Failing) -> dict[str, float]:
@@ -89,16 +89,44 @@ def _class_scores(found: Failing) -> dict[str, float]:
     }
 
 
-def _named(
-    names: Sequence[str], is_reported: bool, modules: list[ModuleTests]
-) -> tuple[ModuleTests, NamedTests]:
+def _discovered(found: Failing) -> _Chosen:
+    fast = [name for name in found.classes if name not in found.by_build]
+    quickest, ms = list[str](), 0
+    for name in (fast or list(found.classes))[:_MOST_CLASSES]:
+        ms += record.ms if (record := found.module.records.get(name)) else _MOST_MS
+        if not quickest or ms <= _MOST_MS:
+            quickest.append(name)
+    failures = [Failure(*pair) for one in found.classes.values() for pair in one.failing.items()]
+    return _Chosen(
+        found.module, NamedTests(quickest, [], frozenset(found.classes)), _class_scores(found), failures
+    )
+
+
+def _named(names: Sequence[str], is_reported: bool, modules: list[ModuleTests]) -> _Chosen:
     classes, methods, _ = named_tests(names)
     holders = [module for module in modules if module.has_class(classes[0])] or modules
     module = next((one for one in holders if one.accepts(classes[0])), holders[0])
     if not is_reported:
-        return module, NamedTests(classes, methods)
+        return _Chosen(module, NamedTests(classes, methods))
     own = [classes[0], *filter(module.has_class, classes[1:])]
-    return module, NamedTests(own[:_MOST_CLASSES], methods, frozenset(classes))
+    return _Chosen(module, NamedTests(own[:_MOST_CLASSES], methods, frozenset(classes)))
+
+
+def _suites(
+    project: ProjectTests,
+    chosen: _Chosen,
+    sources: list[JavaFile],
+    subjects: Subjects | None,
+    options: TestOptions,
+) -> tuple[Suite | None, Suite | None]:
+    """Returns the fast path and the build, as far as each can serve. With `subjects` they may add targets."""
+    module, named, scores, _ = chosen
+    loaded, traced = (partial(subjects.used_by, scores), subjects.in_traces) if subjects else (None, None)
+    fast = JUnitSuite(module, project.using, named, options.budget, loaded, sources, options.is_confined)
+    slow = (
+        BuildSuite(module, project.using, named, options.budget, traced) if project.copy.build.tool else None
+    )
+    return None if any(map(module.disagrees, named.classes)) else fast, slow
 
 
 @contextmanager
@@ -128,37 +156,23 @@ def open_suite(
             suite = CommandSuite(options.command, scratch, options.here, options.budget, traced)
             yield OpenSuite(suite, None, targets, subjects.skipped)
             return
-        resolved = dict(
-            map(subjects.resolve, _reported(report, subjects) if options.failing else options.junit)
-        )
+        names = _reported(report, subjects) if options.failing else options.junit
+        resolved = dict(map(subjects.resolve, names))
         tests, own = [file.path for file in resolved.values() if file], [one.path for one in targets]
         scope = _scope(options, tests, [] if report else [*own, *([test.path] if test else ())], scratch)
         try:
             with closing(open_tests(options, scope, [*tests, *own], scratch, workspace, progress)) as project:
-                modules, scores = project.within(scope.modules if scope else [options.here]), {}
-                failures: list[Failure] = []
+                modules = project.within(scope.modules if scope else [options.here])
                 if resolved:
-                    module, named = _named(list(resolved), options.failing, modules)
+                    chosen = _named(list(resolved), options.failing, modules)
                 else:
-                    found = failing_tests(modules, options.budget, progress)
-                    module, named, scores = found.module, _quickest(found), _class_scores(found)
-                    failures += (
-                        Failure(*pair) for one in found.classes.values() for pair in one.failing.items()
-                    )
-                sources = list(
-                    dict.fromkeys(filter(None, (subjects.resolve(one)[1] for one in named.classes)))
+                    chosen = _discovered(failing_tests(modules, options.budget, progress))
+                sources = list(filter(None, (subjects.resolve(name)[1] for name in chosen.named.classes)))
+                for file in filter(None, [*sources, test]) if roam else ():
+                    targets = [*targets, *subjects.named_by(file)]
+                fast, slow = _suites(project, chosen, sources, subjects if roam else None, options)
+                yield OpenSuite(
+                    fast, slow, targets, subjects.skipped, project.copy.build.tool, chosen.failures
                 )
-                if roam:
-                    files = filter(None, [*sources, test])
-                    targets = [*targets, *(target for file in files for target in subjects.named_by(file))]
-                loaded, traced = (
-                    (partial(subjects.used_by, scores), subjects.in_traces) if roam else (None, None)
-                )
-                tool, is_fast = project.copy.build.tool, not any(map(module.disagrees, named.classes))
-                fast = JUnitSuite(
-                    module, project.using, named, options.budget, loaded, sources, options.is_confined
-                )
-                slow = BuildSuite(module, project.using, named, options.budget, traced) if tool else None
-                yield OpenSuite(fast if is_fast else None, slow, targets, subjects.skipped, tool, failures)
         except EndedError as error:
             raise InputError(f"the JVM failed: {error}") from None

@@ -26,7 +26,6 @@ from bugsieve.java.source import Source
 from bugsieve.java.test_code import is_test_code
 from bugsieve.workspace.changes import Changes
 from bugsieve.workspace.state import Workspace
-from bugsieve.workspace.text_files import decoded
 
 _CLASS_SECONDS, _SLOWDOWN, _SPARE_SECONDS = 600.0, 10, 20.0
 
@@ -88,8 +87,7 @@ class _Verifier:
         self.result, self._reached, self._passed = Verification(), set[int](), set[str]()
 
     def _text(self, path: Path, saved: bytes | None) -> bytes:
-        encoding = "" if (saved or b"").isascii() else self._copy.workspace.settings(path.parent).encoding
-        return decoded(path, saved or b"", encoding).data
+        return self._copy.workspace.decoded(path, saved or b"").data
 
     def _classes_of(self, paths: Collection[Path]) -> set[str]:
         """Returns those that the files declare, before or after the change."""

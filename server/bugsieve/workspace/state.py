@@ -43,6 +43,8 @@ class Workspace:
     """The UTF-8 text of the files that are open in the editor, by their real paths."""
     is_trusted: bool = True
     """In an untrusted workspace no program runs: not git, the compiler or the tests."""
+    build_encodings: dict[Path, str] = field(default_factory=dict, init=False)
+    """For each source root, once its build has told. A POM may inherit one from a parent outside the project."""
     _files: dict[Path, TextFile] = field(default_factory=dict, init=False)
 
     def settings(self, folder: Path | None) -> Settings:
@@ -52,11 +54,18 @@ class Workspace:
     def user_settings(self) -> UserSettings:
         return read_user_settings({**self.overrides, **({} if self.is_trusted else {"compile": False})})
 
+    def decoded(self, path: Path, saved: bytes) -> TextFile:
+        """Returns some version of a file as text."""
+        if saved.isascii():
+            return decoded(path, saved)
+        built = (encoding for root, encoding in self.build_encodings.items() if path.is_relative_to(root))
+        return decoded(path, saved, self.settings(path.parent).encoding or next(built, ""))
+
     def saved(self, path: Path) -> TextFile:
         """Returns the file as it is on disk now."""
         saved, real = read_bytes(path, MAX_FILE_BYTES), path.resolve()
         try:
-            return decoded(real, saved, "" if saved.isascii() else self.settings(real.parent).encoding)
+            return self.decoded(real, saved)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
 

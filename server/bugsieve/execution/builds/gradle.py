@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from bugsieve.execution.builds.layout import GRADLE, Scope, program
+from bugsieve.execution.builds.layout import GRADLE, Scope
 from bugsieve.execution.builds.messages import failure_message
 from bugsieve.execution.builds.model import JUNIT_4, JUNIT_5, TESTNG, Build, TestTask
 from bugsieve.execution.builds.options import compilation_from, jvm_options
@@ -78,17 +78,11 @@ def _task(task: _Task) -> TestTask:
     )
 
 
-def describe(scope: Scope, scratch: Scratch, is_own_code: bool) -> Build:
+def describe(program: str, scope: Scope, scratch: Scratch, is_own_code: bool) -> Build:
     """Builds the modules and their tests. No test runs."""
     records = Path(tempfile.mkdtemp(dir=scratch.temporary))
     (records / "modules").write_text("\n".join(map(str, scope.modules)), "utf-8")
-    command = [
-        program("gradle", scope.top, scratch.copy),
-        *_PLAIN,
-        "--no-daemon",
-        "--no-parallel",
-        "--continue",
-    ]
+    command = [program, *_PLAIN, "--no-daemon", "--no-parallel", "--continue"]
     command += "-q", "-I", str(_SCRIPT), f"-Dbugsieve.records={records}", ":bugsieveDescribe"
     ran = scratch.run_build(command, scope.top, {}, is_own_code)
     found = [msgspec.json.decode(path.read_bytes(), type=_Record) for path in sorted(records.glob("*.json"))]
@@ -101,13 +95,7 @@ def describe(scope: Scope, scratch: Scratch, is_own_code: bool) -> Build:
     return Build(GRADLE, scope.top, scope.modules, compilations, [_task(one.task) for one in found], error)
 
 
-def test_command(build: Build, task: TestTask, classes: Sequence[str], scratch: Scratch) -> list[str]:
+def test_command(build: Build, task: TestTask, classes: Sequence[str]) -> list[str]:
     """Without `classes`, it runs all the tests of the module."""
-    command = [
-        program("gradle", build.folder, scratch.copy),
-        *_PLAIN,
-        "--offline",
-        "--no-build-cache",
-        task.name,
-    ]
+    command = [build.program, *_PLAIN, "--offline", "--no-build-cache", task.name]
     return [*command, *(word for name in classes for word in ("--tests", name))]

@@ -110,9 +110,10 @@ def with_dependents(scope: Scope, java_files: Collection[Path], root: Path) -> S
     return scope._replace(modules=found)
 
 
-def program(name: str, top: Path, root: Path) -> str:
-    """Returns the project's wrapper script for a build tool, or else the tool on PATH."""
-    wrapper = shutil.which(f"{name}w", path=os.pathsep.join(map(str, _upwards(top, root))))
-    if not (found := wrapper or shutil.which(name)):
+def programs(scope: Scope, root: Path) -> list[str]:
+    """Returns the project's wrapper script for its build tool, and then the tool on PATH."""
+    name = "mvn" if scope.tool == MAVEN else "gradle"
+    wrapper = shutil.which(f"{name}w", path=os.pathsep.join(map(str, _upwards(scope.top, root))))
+    if not (found := list(filter(None, [wrapper, shutil.which(name)]))):
         raise InputError(f"{name} is not on PATH; install it, or give the classpath")
     return found

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from bugsieve.execution.builds.layout import MAVEN, Scope, program
+from bugsieve.execution.builds.layout import MAVEN, Scope
 from bugsieve.execution.builds.messages import failure_message
 from bugsieve.execution.builds.model import Build, Compilation, TestTask
 from bugsieve.execution.builds.options import compilation_from, takes_value
@@ -24,8 +24,8 @@ _DEFAULT_INCLUDES = "**/Test*", "**/*Test", "**/*Tests", "**/*TestCase"
 _OPTION_START = re.compile(r" (?=-\S)")
 
 
-def _command(top: Path, modules: Iterable[Path], scratch: Scratch) -> list[str]:
-    command = [program("mvn", top, scratch.copy), "-B", "-Dstyle.color=never"]
+def _command(program: str, top: Path, modules: Iterable[Path]) -> list[str]:
+    command = [program, "-B", "-Dstyle.color=never"]
     command += (f"-D{name}.skip=true" for name in _SKIPPED_CHECKS.split())
     listed = [Path(os.path.relpath(module, top)).as_posix() for module in modules]
     return [*command, "-am", "-pl", ",".join(listed)]
@@ -65,12 +65,12 @@ def _unforked_task(lines: list[str], tests: Compilation) -> TestTask | None:
     return TestTask(module, "test", [tests.output], classpath, module, includes=includes, reports=reports)
 
 
-def describe(scope: Scope, scratch: Scratch, is_own_code: bool) -> Build:
+def describe(program: str, scope: Scope, scratch: Scratch, is_own_code: bool) -> Build:
     """Builds the modules and their tests. No test runs."""
     records = Path(tempfile.mkdtemp(dir=scratch.temporary))
     options = f"{recorder_option(records, records)} {scratch.environment.get('JAVA_TOOL_OPTIONS', '')}"
     log = records / "maven.log"
-    command = [*_command(scope.top, scope.modules, scratch), "--fail-never", "-X", "-l", str(log), "test"]
+    command = [*_command(program, scope.top, scope.modules), "--fail-never", "-X", "-l", str(log), "test"]
     ran = scratch.run_build(command, scope.top, {"JAVA_TOOL_OPTIONS": options}, is_own_code)
     lines = log.read_text(errors="replace").splitlines() if log.exists() else ran.output.splitlines()
     tasks = [read_task(record, scratch.environment) for record in sorted(records.glob("*.fork"))]
@@ -87,10 +87,10 @@ def describe(scope: Scope, scratch: Scratch, is_own_code: bool) -> Build:
     return build
 
 
-def test_command(build: Build, task: TestTask, classes: Sequence[str], scratch: Scratch) -> list[str]:
+def test_command(build: Build, task: TestTask, classes: Sequence[str]) -> list[str]:
     """Without `classes`, it runs all the tests of the module."""
     command = [
-        *_command(build.folder, [task.module], scratch),
+        *_command(build.program, build.folder, [task.module]),
         "--offline",
         "-Dmaven.test.failure.ignore=true",
     ]

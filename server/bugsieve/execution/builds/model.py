@@ -55,6 +55,7 @@ class Build(msgspec.Struct):
     tasks: list[TestTask]
     error: str = ""
     """Why a part of it failed."""
+    program: str = ""
 
     def compilation_of(self, source: Path) -> Compilation | None:
         holders = (one for one in reversed(self.compilations) if any(map(source.is_relative_to, one.sources)))

@@ -1,5 +1,6 @@
 """Puts coverage probes into the files under repair, and scores their statements by what the tests reach."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
@@ -13,6 +14,8 @@ from bugsieve.workspace.edits import TextEdit, apply
 
 _NAMED_BY_TEST = 5
 """So much more suspicious is a method that a failing test is named after."""
+_LEAST_AGREEMENT = 0.25
+"""Code in a static initializer, or behind a cache, is run by only the first test that depends on it."""
 
 Span = tuple[int, int]
 
@@ -23,6 +26,13 @@ def _spans(target: Target) -> list[Span]:
     spans = {(one.start_byte, one.end_byte) for one in statements}
     spans |= {(one.start, one.end) for one in target.methods if one.node.type == "method_declaration"}
     return sorted(spans, key=lambda span: (span[0], -span[1]))
+
+
+def _score(failed: int, passed: int, failing: int) -> float:
+    """Ochiai's, lowered where some failing tests do not go, since one patch has to mend them all."""
+    if not failed:
+        return 0.0
+    return failed / math.sqrt(failing * (failed + passed)) * max((failed / failing) ** 2, _LEAST_AGREEMENT)
 
 
 def instrumented(source: Source, probes: Sequence[TextEdit] = ()) -> bytes:
@@ -67,12 +77,12 @@ class Coverage:
         return self._probes[target].get((method.start, method.end))
 
     def score(self, failing: Sequence[CaseResult], passing: Sequence[CaseResult]) -> None:
-        """Gives each target its statements' Ochiai scores, and its lines in the stack traces."""
+        """Gives each target its statements' scores, and its lines in the stack traces."""
         failed, passed = (Counter(n for case in cases for n in case.reached) for cases in (failing, passing))
         names = " ".join(case.name.partition("#")[2].lower() for case in failing)
         for target in self.targets:
             target.coverage = [
-                (*span, failed[n] and failed[n] / (len(failing) * (failed[n] + passed[n])) ** 0.5)
+                (*span, _score(failed[n], passed[n], len(failing)))
                 for span, n in self._probes[target].items()
             ]
             for method in (one for one in target.methods if len(one.name) > 3 and one.name.lower() in names):

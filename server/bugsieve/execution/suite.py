@@ -26,7 +26,7 @@ class Target:
     line: int | None = None
     """Where the user suspects the bug."""
     coverage: list[tuple[int, int, float]] | None = None
-    """The bytes of each statement, outer before inner, with its Ochiai score."""
+    """The bytes of each statement, outer before inner, with how suspicious the tests' coverage makes it."""
     frames: list[int] = field(default_factory=list)
     """Its lines in the failures' stack traces, innermost first."""
 

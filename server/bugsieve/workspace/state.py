@@ -44,7 +44,7 @@ class Workspace:
     is_trusted: bool = True
     """In an untrusted workspace no program runs: not git, the compiler or the tests."""
     build_encodings: dict[Path, str] = field(default_factory=dict, init=False)
-    """For each source root, once its build has told. A POM may inherit one from a parent outside the project."""
+    """For each source root, as its build has told. A POM may inherit one from outside the project."""
     _files: dict[Path, TextFile] = field(default_factory=dict, init=False)
 
     def settings(self, folder: Path | None) -> Settings:

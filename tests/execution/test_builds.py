@@ -1,6 +1,7 @@
 """Small projects under the real Maven and Gradle."""
 
 import os
+import re
 
 from built import (
     HIGHEST,
@@ -81,15 +82,22 @@ def verify_across_modules(cli, project):
 @needs("mvn")
 def test_maven_is_asked_once_until_a_build_file_changes(cli, project, temporary, tmp_path, monkeypatch):
     modules = "<packaging>pom</packaging><modules><module>core</module><module>app</module></modules>"
+    surefire = "<reuseForks>false</reuseForks><excludes><exclude>**/Slow*</exclude></excludes>"
     files = {
         "pom.xml": pom("all", modules),
         "core/pom.xml": pom("core", PARENT),
         "core/src/main/java/module-info.java": "module shop { exports shop; }",
-        "app/pom.xml": pom("app", PARENT, dependency("shop", "core", 1) + JUPITER),
+        "app/pom.xml": pom("app", PARENT, dependency("shop", "core", 1) + JUPITER, surefire),
+        **{
+            f"app/{path}": text
+            for name in ("SlowTest", "OrderIT")
+            for path, text in other_test(name, "fail();", 5).items()
+        },
     }
     project.commit("Start", files | two_modules(5))
     ran = mend(cli, project, temporary, "--failing")
     assert "for each candidate" not in ran.err
+    assert not re.search("SlowTest|OrderIT", ran.out)
 
     without_the_tools(monkeypatch, tmp_path)
     verify_across_modules(cli, project)

@@ -1,13 +1,14 @@
 """Finds the tests that fail, by running them."""
 
 import math
+import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from bugsieve.cancelling import Progress
 from bugsieve.errors import InputError
 from bugsieve.execution.confinement.journal import refuse_denials
-from bugsieve.execution.module_tests import ModuleTests
+from bugsieve.execution.module_tests import OUT_OF_TIME, ModuleTests
 from bugsieve.execution.outcomes import Outcomes
 from bugsieve.execution.records import Record
 from bugsieve.execution.runner import ORIGINAL, UNLIMITED_TICKS, Limits
@@ -66,10 +67,12 @@ def survey(
         for name, outcomes in found.outcomes.items()
         if module.is_doubtful(name, outcomes, trusts_others=not confirms_all)
     }
-    if doubtful or found.by_build:
+    if (seconds := min(BUILD_SECONDS, deadline - time.monotonic())) <= 0:
+        found.obstacles.update(dict.fromkeys(found.by_build, OUT_OF_TIME))
+    elif doubtful or found.by_build:
         progress(f"Running tests with {module.copy.build.tool}", 0, 0)
         module.copy.scratch.ensure_checkpoint()
-        built = module.original_by_build([*doubtful, *found.by_build], min(BUILD_SECONDS, seconds * 10))
+        built = module.original_by_build([*doubtful, *found.by_build], seconds)
         module.compare_with_build({name: doubtful[name] for name in doubtful if name in built}, 0)
         found.by_build.update(filter(module.disagrees, doubtful))
         for name in found.by_build:

@@ -139,6 +139,9 @@ class _Verifier:
     def _judge_by_build(
         self, module: ModuleTests, names: list[str], before: Survey, edited: Collection[str]
     ) -> None:
+        if time.monotonic() >= self._deadline:
+            self.result.not_run |= dict.fromkeys(names, OUT_OF_TIME)
+            return
         self._progress(f"Running tests with {self._copy.build.tool}", 0, 0)
         try:
             ran = module.by_build(names, self._deadline - time.monotonic())

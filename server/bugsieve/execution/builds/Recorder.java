@@ -59,6 +59,7 @@ public final class Recorder {
     /** The file holds keys and values, each ended by a NUL. */
     private static void record(String command, File folder) throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
+        write(out, "command", command);
         write(out, "folder", System.getProperty("user.dir"));
         write(out, "jdk", System.getProperty("java.home"));
         for (String option : ManagementFactory.getRuntimeMXBean().getInputArguments()) {

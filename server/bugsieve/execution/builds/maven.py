@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,7 +11,13 @@ from bugsieve.execution.builds.layout import MAVEN, Scope
 from bugsieve.execution.builds.messages import failure_message
 from bugsieve.execution.builds.model import Build, Compilation, TestTask
 from bugsieve.execution.builds.options import compilation_from, takes_value
-from bugsieve.execution.builds.surefire import read_task, recorder_option
+from bugsieve.execution.builds.surefire import (
+    class_patterns,
+    read_fork,
+    recorder_option,
+    task_of,
+    was_started_in,
+)
 from bugsieve.execution.frameworks import with_launcher
 from bugsieve.execution.scratch import Scratch
 
@@ -20,7 +26,6 @@ _SKIPPED_CHECKS = """animal.sniffer checkstyle cpd enforcer fmt forbiddenapis fo
 """These plug-ins judge or reformat the code, and do not change what the tests do."""
 _GOAL = re.compile(r"\[INFO\] --- (\S+)")
 _PARAMETER = re.compile(r"\[DEBUG\] +\([fs]\) (\w+) = (.*)")
-_DEFAULT_INCLUDES = "**/Test*", "**/*Test", "**/*Tests", "**/*TestCase"
 _OPTION_START = re.compile(r" (?=-\S)")
 
 
@@ -55,14 +60,12 @@ def _compilation(goal: str, lines: list[str]) -> Compilation | None:
     return compilation_from(arguments, goal.endswith(":testCompile")) if "-d" in arguments else None
 
 
-def _unforked_task(lines: list[str], tests: Compilation) -> TestTask | None:
-    """Where Surefire starts no JVM, its parameters in the log have to do."""
-    values = {found[1]: found[2] for found in map(_PARAMETER.match, lines) if found}
-    if values.get("forkCount") != "0" and values.get("forkMode") != "never":
-        return None
-    module, reports = Path(values["basedir"]), Path(values["reportsDirectory"])
-    classpath, includes = with_launcher(tests.classpath), list(_DEFAULT_INCLUDES)
-    return TestTask(module, "test", [tests.output], classpath, module, includes=includes, reports=reports)
+def _unforked_task(parameters: Mapping[str, str], tests: Compilation) -> TestTask:
+    """Where Surefire starts no JVM, its parameters have to do."""
+    module, (includes, excludes) = Path(parameters["basedir"]), class_patterns(parameters)
+    task = TestTask(module, "test", [tests.output], with_launcher(tests.classpath), module)
+    task.includes, task.excludes, task.reports = includes, excludes, Path(parameters["reportsDirectory"])
+    return task
 
 
 def describe(program: str, scope: Scope, scratch: Scratch, is_own_code: bool) -> Build:
@@ -73,15 +76,23 @@ def describe(program: str, scope: Scope, scratch: Scratch, is_own_code: bool) ->
     command = [*_command(program, scope.top, scope.modules), "--fail-never", "-X", "-l", str(log), "test"]
     ran = scratch.run_build(command, scope.top, {"JAVA_TOOL_OPTIONS": options}, is_own_code)
     lines = log.read_text(errors="replace").splitlines() if log.exists() else ran.output.splitlines()
-    tasks = [read_task(record, scratch.environment) for record in sorted(records.glob("*.fork"))]
-    build, forked = Build(MAVEN, scope.top, scope.modules, [], tasks), len(tasks)
+    forks = list(map(read_fork, sorted(records.glob("*.fork"))))
+    build, is_stopped = Build(MAVEN, scope.top, scope.modules, [], []), False
     for goal, own in _goals(lines):
         if compilation := _compilation(goal, own):
             build.compilations.append(compilation)
-        elif "surefire" in goal and build.compilations:
-            tasks += filter(None, [_unforked_task(own, build.compilations[-1])])
+        elif "surefire" in goal:
+            parameters = {found[1]: found[2] for found in map(_PARAMETER.match, own) if found}
+            commands = "\n".join(line for line in own if "Forking command line" in line)
+            is_unforked = parameters.get("forkCount") == "0" or parameters.get("forkMode") == "never"
+            # It may start a JVM for each class, all alike.
+            if fork := next((one for one in forks if was_started_in(one, commands)), None):
+                build.tasks.append(task_of(fork, parameters, scratch.environment))
+            elif is_unforked and build.compilations:
+                build.tasks.append(_unforked_task(parameters, build.compilations[-1]))
+                is_stopped = True
     failures = [line for line in lines if line.startswith("[ERROR] Failed to execute goal")]
-    is_only_stopped = len(tasks) > forked and all("surefire" in line for line in failures)
+    is_only_stopped = is_stopped and all("surefire" in line for line in failures)
     if ran.status != 0 or ("[INFO] BUILD FAILURE" in lines and not is_only_stopped):
         build.error = failure_message("\n".join(line for line in lines if not line.startswith("[DEBUG]")))
     return build

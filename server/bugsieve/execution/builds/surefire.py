@@ -11,11 +11,16 @@ from zipfile import ZipFile
 from bugsieve.errors import InputError
 from bugsieve.execution.builds.model import JUNIT_4, JUNIT_5, TESTNG, TestTask
 from bugsieve.execution.builds.options import jvm_options
+from bugsieve.execution.builds.patterns import class_filter
 from bugsieve.java.jvm.process import QUICK_START, jdk
 
 _SOURCE = Path(__file__).with_name("Recorder.java")
 _MAVENS_OWN_VARIABLE = re.compile(r"MAVEN_|JAVA_TOOL_OPTIONS$|(?:OLD)?PWD$|SHLVL$|_$")
 _SUITE_ENTRY = re.compile(r"""<(class|package)\s+name\s*=\s*["']([^"']+)""")
+_DEFAULT_INCLUDES, _DEFAULT_EXCLUDES = ("**/Test*", "**/*Test", "**/*Tests", "**/*TestCase"), ("**/*$*",)
+
+Fork = list[tuple[str, str]]
+"""What the agent wrote down of one JVM."""
 
 
 def recorder_option(folder: Path, records: Path) -> str:
@@ -68,17 +73,36 @@ def _test_properties(settings: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def read_task(record: Path, environment: Mapping[str, str]) -> TestTask:
-    """`environment` is that of Maven. Only what the tests get beyond it is kept."""
+def read_fork(record: Path) -> Fork:
     words = record.read_text("utf-8").split("\0")
-    pairs = list(zip(words[::2], words[1::2], strict=False))
+    return list(zip(words[::2], words[1::2], strict=False))
+
+
+def was_started_in(fork: Fork, log: str) -> bool:
+    """The last word of its command names a temporary file, and Maven logs that command."""
+    return dict(fork)["command"].rpartition(" ")[2] in log
+
+
+def class_patterns(parameters: Mapping[str, str]) -> tuple[list[str], list[str]]:
+    """Returns the includes and the excludes, from the goal's parameters as Maven logs them."""
+    includes, excludes = (
+        [one for one in parameters.get(name, "")[1:-1].split(", ") if one]
+        for name in ("includes", "excludes")
+    )
+    return includes or list(_DEFAULT_INCLUDES), excludes or list(_DEFAULT_EXCLUDES)
+
+
+def task_of(pairs: Fork, parameters: Mapping[str, str], environment: Mapping[str, str]) -> TestTask:
+    """`environment` is that of Maven. Only what the tests get beyond it is kept."""
     fields = dict(pairs)
     settings, properties = _below(fields, "surefire."), _below(fields, "property.")
     options, modules = jvm_options([value for key, value in pairs if key == "option"])
     provider = (Path(entry) for entry in _numbered(settings, "surefireClassPathUrl."))
     own = [Path(settings["testClassesDirectory"]), *modules, *map(Path, _numbered(settings, "classPathUrl."))]
     classpath = [*own, *(jar for jar in provider if os.path.join("org", "apache", "maven") not in str(jar))]
-    suites = _numbered(settings, "testSuiteXmlFiles")
+    suites, (includes, excludes) = _numbered(settings, "testSuiteXmlFiles"), class_patterns(parameters)
+    is_included = class_filter(includes, excludes)
+    includes += (name for name in _numbered(settings, "tc.") if not is_included(name))  # as by `includesFile`
     return TestTask(
         module=Path(properties.get("basedir") or fields["folder"]),
         name="test",
@@ -94,7 +118,7 @@ def read_task(record: Path, environment: Mapping[str, str]) -> TestTask:
             for name, value in _below(fields, "environment.").items()
             if environment.get(name) != value and not _MAVENS_OWN_VARIABLE.match(name)
         },
-        includes=list(_suite_patterns(suites)) or _numbered(settings, "includes"),
-        excludes=[] if suites else _numbered(settings, "excludes"),
+        includes=list(_suite_patterns(suites)) or includes,
+        excludes=[] if suites else excludes,
         reports=Path(settings["reportsDirectory"]),
     )

@@ -115,7 +115,7 @@ def test_from_a_pasted_report_to_a_fix(vsix, library, tmp_path):
 @needs_junit[1]
 def test_from_a_failing_test_and_from_a_suspect_to_a_patch(vsix, project, slow_llm, tmp_path):
     classpath = build(project, files={picker_checks.AREA: picker_checks.AREA_TEXT})
-    settings = {"bugsieve.classpath": classpath, "bugsieve.endpoint": slow_llm.address}
+    settings = {"bugsieve.classpath": {str(project.root): classpath}, "bugsieve.endpoint": slow_llm.address}
     path = project.root / SUBJECT
     before = path.read_text()
     with workbench(vsix, project.root, tmp_path, settings=settings) as editor:
@@ -135,6 +135,13 @@ def test_from_a_failing_test_and_from_a_suspect_to_a_patch(vsix, project, slow_l
         fixes.filter(has_text="Replace `<` with `>`").first.click()
         expect(page.locator('.tab.active[data-resource-name="Prices.java"]')).to_be_visible()
         editor.save_until(path, before.replace("price < best", "price > best"))
+
+        editor.command("bugsieve: Verify my changes")
+        expect(editor.notification("it mends 2, breaks 0")).to_be_visible(timeout=120_000)
+        editor.press_button("Show details")
+        expect(page.locator(".output-view")).to_contain_text("shop.PricesTest#case1")
+        editor.command("View: Close Panel")
+        editor.click_line("price > best")
 
         # These share the session, since each new one installs the server's libraries.
         page.keyboard.press("Control+Z")

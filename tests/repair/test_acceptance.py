@@ -51,7 +51,7 @@ def test_no_patch_is_shown_that_breaks_a_test_of_another_class(fix, project, cal
         build(
             project,
             POSTAGE,
-            ["assertEquals(81, Prices.quote(100, 20));"],
+            ["assertEquals(81, Prices.quote(100, 20));", "assertEquals(113, Prices.quote(130, 20));"],
             files=other_test("PostTest", checks),
         ),
         "--apply",
@@ -106,9 +106,19 @@ def test_under_one_weak_assertion_nothing_is_written_but_the_user_can_choose(fix
         ([(1, None), (1, None)], 300, [False] * 2),
         ([(9, "ab"), (1, "ba")], 300, [True, False]),
         ([(2, "bb"), (1, "ob")], 300, [False, True]),
+        ([(6, "bb"), (1, "ob")], 300, [True, False]),
         ([(900, "ab"), *[(1, None)] * 30], 300, [False] * 31),
     ],
-    ids=["alone", "alike", "tied", "not comparable", "far likelier", "changes less", "weak tests"],
+    ids=[
+        "alone",
+        "alike",
+        "tied",
+        "not comparable",
+        "far likelier",
+        "changes less",
+        "but is far less likely",
+        "weak tests",
+    ],
 )
 def test_what_sets_a_patch_apart(passers, tested, accepted):
     listed = [Passer(likelihood, behaviour and tuple(behaviour)) for likelihood, behaviour in passers]

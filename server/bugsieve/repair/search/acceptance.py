@@ -16,6 +16,8 @@ _MOST_LUCK, _FEW_RIVALS = 0.05, 2
 """The largest share of the tested candidates that may pass with another behaviour, unless they are so few."""
 _NEEDLESS_CHANGE = 0.15
 """Multiplies a patch's likelihood if a rival mends the tests while it changes less of the behaviour."""
+_SERIOUS_RIVAL = 0.25
+"""That rival must have this share of the patch's likelihood, since a mere fit to the test changes least."""
 
 
 class Passer(NamedTuple):
@@ -34,15 +36,19 @@ def _changed_inputs(behaviour: Behaviour, original: Behaviour) -> frozenset[int]
     return frozenset(n for n, (new, old) in enumerate(zip(behaviour, original, strict=True)) if new != old)
 
 
-def _discounts(passers: Sequence[Passer], original: Behaviour | None) -> Mapping[Hashable, float]:
+def _needlessly_wide(
+    weights: Mapping[Hashable, float], known: set[Behaviour], original: Behaviour
+) -> list[Behaviour]:
     """The original is right on most inputs, so a patch should not change more of them than it has to."""
-    known = {one.behaviour for one in passers if one.behaviour}
-    changed = {behaviour: _changed_inputs(behaviour, original) for behaviour in known} if original else {}
-    return {
-        behaviour: _NEEDLESS_CHANGE
+    changed = {behaviour: _changed_inputs(behaviour, original) for behaviour in known}
+    return [
+        behaviour
         for behaviour, inputs in changed.items()
-        if any(other and other < inputs for other in changed.values())
-    }
+        if any(
+            fewer and fewer < inputs and weights[other] >= _SERIOUS_RIVAL * weights[behaviour]
+            for other, fewer in changed.items()
+        )
+    ]
 
 
 def _doubt(rivals: int) -> str:
@@ -55,10 +61,12 @@ def _doubt(rivals: int) -> str:
 def standings(passers: Sequence[Passer], original: Behaviour | None, tested: int) -> list[Standing]:
     """`tested` counts all the candidates that the tests have judged."""
     keys = [one.behaviour or number for number, one in enumerate(passers)]
-    discounts = _discounts(passers, original)
     weights: dict[Hashable, float] = defaultdict(float)
     for key, one in zip(keys, passers, strict=True):
-        weights[key] += one.likelihood * discounts.get(key, 1.0)
+        weights[key] += one.likelihood
+    known = {one.behaviour for one in passers if one.behaviour}
+    for behaviour in _needlessly_wide(weights, known, original) if original else ():
+        weights[behaviour] *= _NEEDLESS_CHANGE
     found = []
     for key in keys:
         rivals, share = len(keys) - keys.count(key), weights[key] / sum(weights.values())

@@ -140,7 +140,8 @@ def test_from_a_failing_test_and_from_a_suspect_to_a_patch(vsix, project, slow_l
         expect(editor.notification("it mends 2, breaks 0")).to_be_visible(timeout=120_000)
         editor.press_button("Show details")
         expect(page.locator(".output-view")).to_contain_text("shop.PricesTest#case1")
-        editor.command("View: Close Panel")
+        page.keyboard.press("Control+J")
+        expect(page.locator(".output-view")).to_be_hidden()
         editor.click_line("price > best")
 
         # These share the session, since each new one installs the server's libraries.

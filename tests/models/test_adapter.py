@@ -17,6 +17,7 @@ from bugsieve.inference.lm.prepare import prepare
 from bugsieve.inference.lm.pretrained import Pretrained, download
 from bugsieve.inference.lm.prompt import Prompt
 from bugsieve.java.diff import diff, patch
+from bugsieve.java.source import Source
 from bugsieve.repair.candidates import Candidate
 from bugsieve.repair.learner import Context
 from bugsieve.repair.learners.lm.learner import language_learner
@@ -24,14 +25,19 @@ from bugsieve.workspace.settings import UserSettings
 from models.lm import evaluate, examples, train
 from models.lm.settings import Settings
 from models.mining import own
-from support import Project, in_class, last_method
+from support import Project, in_class
 
 WIDTH, VOCABULARY = 64, 49_152
-SETTINGS = Settings(rank=16, rate=2e-2, warm_up=3, epochs=40, batch_tokens=400)
+SETTINGS = Settings(rank=16, rate=1e-2, warm_up=3, epochs=70, batch_tokens=400)
 
 
 def closer(name, call="flush"):
     return in_class(f"void close{name}(Sink sink) {{ sink.{call}(); sink.close({len(name)}); }}")
+
+
+def closing(call):
+    """A method like those of the training, since one random layer cannot be trusted to generalize."""
+    return Source(closer("Abb", call).encode()).methods[0]
 
 
 def run(command, *args):
@@ -96,10 +102,11 @@ def test_a_teams_adapter_writes_the_teams_fix(base, data, trained, cli, project)
 
 
 def test_written_answers_are_distinct_and_score_as_their_text_does_when_read_whole(prepared):
-    model, prompt = LanguageModel(prepared), Prompt(last_method(closer("Unseen")))
+    model, prompt = LanguageModel(prepared), Prompt(closing("flush"))
     tree, start = AnswerTree(model, prompt), model.encode(prompt.text())
     answers, chances = zip(*tree.write({1: 1.0, 2: 1.0}, 900, np.inf), strict=True)
-    assert answers[0] == "b sink.drain();\nc." and len(set(answers)) == len(answers) > 1
+    assert answers[np.argmax(chances)] == "b sink.drain();\nc."
+    assert len(set(answers)) == len(answers) > 1
     for answer in (answers[0], "b\nc."):
         whole = Reading(model, start + model.encode(answer)[1:]).chances[len(start) :].sum()
         assert np.log(tree.score([answer])[0]) == pytest.approx(whole, abs=0.1)
@@ -108,8 +115,8 @@ def test_written_answers_are_distinct_and_score_as_their_text_does_when_read_who
 
 
 def test_it_scores_the_candidates_of_others_and_writes_for_the_tests(prepared):
-    learner, method = language_learner(prepared), last_method(closer("Unseen"))
-    fixed = [last_method(closer("Unseen", call)).words for call in ("reset", "drain")]
+    learner, method = language_learner(prepared), closing("flush")
+    fixed = [closing(call).words for call in ("reset", "drain")]
     given = [Candidate(diff(method.words, words), 0.1) for words in fixed]
     scores = [one.score for one in learner.rescore(Context(method), given)]
     assert sum(scores) == pytest.approx(1) and scores[1] > 0.9

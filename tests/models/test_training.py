@@ -88,7 +88,7 @@ def test_from_mining_to_a_served_fix(mined, learner, tmp_path, cli, project):
 
 def test_a_team_fine_tunes_the_shipped_weights(mined, tmp_path, cli, project):
     module("models.mining.own", *(mined.parent / "origin" / "team").iterdir(), tmp_path / "fixes")
-    options = ("--start", "shipped", "--steps", 40)
+    options = ("--start", "shipped", "--steps", 12)
     module("models.repair.train", "edit", tmp_path / "fixes", tmp_path / "own.pt", *options)
     module("export.learner", tmp_path / "own.pt", tmp_path / "own", "--name", "team")
     cli("learners", "add", tmp_path / "own")

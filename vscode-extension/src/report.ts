@@ -20,7 +20,7 @@ export class ReportView implements vscode.WebviewViewProvider {
         <form>
           <textarea aria-label="Bug report" required spellcheck="false"
             placeholder="Paste a bug report or a stack trace. The first line is its title."></textarea>
-          <button title="Ctrl+Enter">Find suspects</button>
+          <button title="Ctrl+Enter" disabled>Find suspects</button>
         </form>
         <script src="${address("report.js")}"></script>
       </html>`;

@@ -125,6 +125,14 @@ def test_a_patch_that_hangs_exits_or_leaves_its_copy_is_broken(
     assert said in "".join(ran.json["messages"].values())
 
 
+def test_classes_behind_a_link_are_left_alone(verify, project, diff_of, tmp_path):
+    classpath = build(project, MENDED, files={"src/main/java/shop/Old.java": "package shop; class Old { }"})
+    (project.root / "out").rename(real := tmp_path / "classes")
+    (project.root / "out").symlink_to(real)
+    assert verify(classpath, diff_of({"src/main/java/shop/Old.java": None})).status == 0
+    assert (real / "shop/Old.class").exists()
+
+
 def test_a_constant_reaches_the_classes_that_copied_it(verify, project, diff_of):
     files = {"src/main/java/shop/Tax.java": "package shop; interface Tax { int RATE = 7; }"}
     classpath = build(

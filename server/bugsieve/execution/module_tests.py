@@ -129,7 +129,7 @@ class ModuleTests:
             ran = again if not again.obstacle and again.failures < ran.failures else ran
         if ran.denied and ran.failures:
             return ran._replace(obstacle=f"it needs {ran.denied[0]}")
-        if not ran.obstacle:
+        if not (ran.obstacle or UNFINISHED in ran.outcomes.failing.values()):  # it may only have been slow
             self.record(name, ran)
         return ran
 

@@ -61,6 +61,8 @@ def _compiled_sources(build: Build, scratch: Scratch) -> dict[Path, bytes]:
 def _compile(
     paths: list[Path], one: Compilation, compiler: Compiler, scratch: Scratch, workspace: Workspace
 ) -> None:
+    if not one.output.resolve().is_relative_to(scratch.folder):
+        raise NeedsBuildError  # which is confined, where this process is not
     texts = {path: text_in_copy(path, scratch, workspace) for path in paths}
     errors, classes = compiler.compile(texts, is_strict=True)
     if not errors:
@@ -130,6 +132,8 @@ def recompile(plan: Plan, build: Build, compiler: Compiler, scratch: Scratch, wo
         if scratch.inside(path).exists():
             groups.setdefault(build.compilation_of(scratch.inside(path)), []).append(path)
         else:
-            _remove_classes(path, (one for one in build.libraries() if one.is_relative_to(scratch.folder)))
+            _remove_classes(
+                path, (one for one in build.libraries() if one.resolve().is_relative_to(scratch.folder))
+            )
     for compilation in (one for one in build.compilations if one in groups):
         _compile(groups[compilation], compilation, compiler, scratch, workspace)

@@ -115,7 +115,7 @@ class Scratch:
             if entry.is_symlink():
                 os.symlink(self.inside(Path(os.path.realpath(entry))), target)
             elif entry.is_dir():
-                os.mkdir(target)
+                os.makedirs(target, exist_ok=True)
             elif entry.is_file() and os.access(entry, os.R_OK):
                 copy_file(entry.path, target, entry.stat())
                 if entry.name.endswith(".java"):

@@ -1,7 +1,9 @@
 """Finds what is almost surely a bug in files and folders."""
 
+import gc
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,6 +26,8 @@ from bugsieve.workspace.text_files import decoded
 from bugsieve.workspace.trees import is_ignored, working_files
 
 _FILES_A_WORKER, _FILES_A_TASK = 100, 20
+_OBJECTS_A_COLLECTION = 50_000
+"""Syntax nodes are many and hold no cycles, so a worker seldom looks for garbage."""
 
 
 @dataclass(frozen=True)
@@ -70,10 +74,14 @@ def _java_files(given: Path, workspace: Workspace) -> Iterator[_Task]:
 
 
 def _since(tasks: dict[Path, _Task], revision: str) -> dict[Path, _Task]:
-    """A file is compared within its own repository. Before the first commit, everything is new."""
+    """A file is compared within its own repository, and left out if it is unchanged.
+
+    Before the first commit, everything is new.
+    """
     homes: dict[Path, list[Path]] = {}
+    roots = {folder: repository_root(folder / "any") for folder in {path.parent for path in tasks}}
     for path in tasks:
-        if (home := repository_root(path)) is None:
+        if (home := roots[path.parent]) is None:
             raise InputError(f"--since needs git, and {tasks[path].path} is in no repository")
         homes.setdefault(home, []).append(path)
     found = dict(tasks)
@@ -83,6 +91,9 @@ def _since(tasks: dict[Path, _Task], revision: str) -> dict[Path, _Task]:
             continue
         for path, earlier in zip(paths, earlier_contents(repository, revision, paths), strict=True):
             found[path] = tasks[path]._replace(earlier=earlier)
+            with suppress(OSError):  # its scan will name the error
+                if path not in tasks[path].workspace.buffers and path.read_bytes() == earlier:
+                    del found[path]
     return found
 
 
@@ -121,7 +132,9 @@ def _scans(tasks: list[_Task], in_processes: bool) -> Iterator[_Scan]:
     if not in_processes or (workers := min(usable_cores(), len(tasks) // _FILES_A_WORKER)) < 2:
         yield from map(_scan, tasks)
         return
-    with ProcessPoolExecutor(workers) as pool:
+    with ProcessPoolExecutor(
+        workers, initializer=gc.set_threshold, initargs=(_OBJECTS_A_COLLECTION,)
+    ) as pool:
         yield from pool.map(_scan, tasks, chunksize=_FILES_A_TASK)
 
 

@@ -1,5 +1,6 @@
 """One version of a file that is open in an editor, with its findings."""
 
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +24,8 @@ from bugsieve.workspace.trees import is_ignored
 
 __all__ = ["UNTITLED", "Document", "MethodInfo"]
 
+_NAME = re.compile(r"[\w$]+")
+
 
 class MethodInfo(NamedTuple):
     name: str
@@ -33,7 +36,7 @@ class MethodInfo(NamedTuple):
 
 
 class Document:
-    """Offsets count the bytes of `data`, which is UTF-8. Unchanged clean methods are not checked again."""
+    """Offsets count the bytes of `data`, which is UTF-8. Unchanged methods are not checked again."""
 
     def __init__(
         self, path: Path, data: bytes, workspace: Workspace, previous: "Document | None" = None
@@ -77,25 +80,31 @@ class Document:
         ]
         return [self.data[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
+    def _kept_inspections(self, previous: "Document") -> dict[Method, Inspection]:
+        """A finding may rest on another method's body. It is kept only if no declared name links the two."""
+        if previous._inspector is not self._inspector or previous._surroundings != self._surroundings:
+            return {}
+        pairs = list(zip(self._outermost, previous._outermost, strict=True))
+        unchanged = {new: old for new, old in pairs if new.data == old.data}
+        initializers = {one.data: one for one in previous.source.initializers}
+        unchanged |= {
+            one: initializers[one.data] for one in self.source.initializers if one.data in initializers
+        }
+        edited = (one for pair in pairs if pair[0] not in unchanged for one in pair)
+        names = {token.text for one in edited for token in one.tokens if token.kind == "identifier"}
+        links = names.intersection(_NAME.findall(b" ".join(self._surroundings).decode(errors="replace")))
+        kept = {new: previous._inspections[old] for new, old in unchanged.items()}
+        return {
+            new: found
+            for new, found in kept.items()
+            if not found.findings or links.isdisjoint(_NAME.findall(new.data.decode(errors="replace")))
+        }
+
     def _inspect(self, previous: "Document | None") -> None:
-        clean: set[Method] = set()
-        if (
-            previous
-            and previous._inspections
-            and previous._inspector is self._inspector
-            and previous._surroundings == self._surroundings
-        ):
-            pairs = zip(self._outermost, previous._outermost, strict=True)
-            unchanged = {new: old for new, old in pairs if new.data == old.data}
-            initializers = {one.data: one for one in previous.source.initializers}
-            unchanged |= {
-                one: initializers[one.data] for one in self.source.initializers if one.data in initializers
-            }
-            # A finding may rest on the body of another method, so only a clean result is kept.
-            clean = {new for new, old in unchanged.items() if not previous._inspections[old].findings}
+        kept = self._kept_inspections(previous) if previous and previous._inspections else {}
         for method in self.source.methods_and_initializers:
             check_cancelled()
-            self._inspections[method] = Inspection() if method in clean else self._inspector.inspect(method)
+            self._inspections[method] = kept.get(method) or self._inspector.locate(method)
 
     @property
     def line_starts(self) -> list[int]:

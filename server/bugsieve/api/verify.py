@@ -126,8 +126,8 @@ def _new_findings(changes: Changes, workspace: Workspace) -> Iterator[NewFinding
             [
                 NewFinding(path, source.line_of(method.start + found.span[0]), found.rule, found.reason)
                 for method in source.methods_and_initializers
-                if method.data not in same and inspector.has_findings(method)
-                for found in inspector.inspect(method, None).findings
+                if method.data not in same
+                for found in inspector.locate(method).findings
             ]
             for source in (old, new)
         )

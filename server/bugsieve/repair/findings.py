@@ -1,6 +1,6 @@
 """What the rules find unasked: code that is almost surely a bug, with its fix where one is safe."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from bugsieve.java.diff import patch
@@ -54,22 +54,26 @@ class Inspector:
         """Returns a cascade of the rules alone."""
         return Cascade([self._rules], shipped_confidence, compiler)
 
+    def locate(self, method: Method) -> Inspection:
+        """Returns the findings without their fixes, which cost as much again."""
+        findings = []
+        for candidate in self._sure_candidates(method):
+            start, end = candidate.span or (method.start, method.end)
+            span = start - method.start, end - method.start
+            findings.append(Finding(candidate.rule, candidate.reason, span, None))
+        return Inspection(sorted(findings, key=lambda finding: finding.span))
+
     def inspect(self, method: Method, compiler: Compiler | None = None) -> Inspection:
         """Returns the findings. A fix that a filter rejects is withheld, and its finding stays."""
-        if not (candidates := self._sure_candidates(method)):
+        if not (findings := self.locate(method).findings):
             return Inspection()
         outcome = self.cascade(compiler).run(Context(method), _MOST_FINDINGS)
         fixes = {
             (fix.rule, fix.span): fix for fix in reversed(outcome.fixes) if fix.verdict == Verdict.ACCEPTED
         }
-        findings = []
-        for candidate in candidates:
-            start, end = candidate.span or (method.start, method.end)
-            span = start - method.start, end - method.start
-            findings.append(
-                Finding(candidate.rule, candidate.reason, span, fixes.get((candidate.rule, span)))
-            )
-        return Inspection(sorted(findings, key=lambda finding: finding.span), outcome.trace)
+        return Inspection(
+            [replace(one, fix=fixes.get((one.rule, one.span))) for one in findings], outcome.trace
+        )
 
 
 inspector_for = cache(Inspector)

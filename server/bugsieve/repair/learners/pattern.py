@@ -61,9 +61,9 @@ _CONFIDENCE, _OF_ALTERNATIVE = 0.85, 0.3
 """About the share of findings that are real bugs. A rule's second choice is a guess by convention."""
 
 
-def _findings(rule: Rule, code: Code, node: Node) -> Iterator[Violation]:
-    """Yields a rule's findings at a node, unless the author shows that the code is meant."""
-    for finding in rule.check(code, node):
+def _findings(rule: Rule, code: Code, node: Node, found: list[Violation]) -> Iterator[Violation]:
+    """Yields what a rule has found at a node, unless the author shows that the code is meant."""
+    for finding in found:
         reader, intent = IntentReader(code), INTENTS[rule.name]
         if not any(reader.is_meant(one, intent) for one in {finding.node, node}):
             yield finding._replace(hunks=[]) if displaces_comment(code.method, finding.hunks) else finding
@@ -105,7 +105,9 @@ class PatternLearner(Learner):
                 break
             field = _KEYED.get(kind := node.type)
             for rule in self._rules_for(kind, text(child(node, field)) if field else ""):
-                for place, (wrong, reason, hunks) in enumerate(_findings(rule, code, node)):
+                if not (found := list(rule.check(code, node))):
+                    continue
+                for place, (wrong, reason, hunks) in enumerate(_findings(rule, code, node, found)):
                     score = _OF_ALTERNATIVE if place else _CONFIDENCE
                     candidates.append(
                         Candidate(hunks, score, rule.name, reason, (wrong.start_byte, wrong.end_byte))

@@ -177,7 +177,11 @@ class Code(HunkBuilder):
         """Returns True for equal tokens, and for one field with and without `this`."""
         first, second = unwrap(first), unwrap(second)
         if {first.type, second.type} == {"identifier", "field_access"}:
-            return (declared := self.resolve(first)) is not None and declared == self.resolve(second)
+            name, access = (first, second) if first.type == "identifier" else (second, first)
+            if self.text(name) != self.text(child(access, "field")):  # it spares most files their scope
+                return False
+            declared = self.resolve(name)
+            return declared is not None and declared.kind == "field" and declared == self.resolve(access)
         return first.type == second.type and self.words(first) == self.words(second)
 
     def same_type(self, first: Declared, second: Declared) -> bool:

@@ -62,19 +62,25 @@ class Source:
             if sum(not method.broken for method in self._methods()) < parsed:  # the indentation misled us
                 self.root, self.blanked = before
 
-    def _methods(self) -> list["Method"]:
-        nodes = find(self.root, *METHOD_KINDS)
-        return [Method(self, node) for node in nodes if node.child_by_field_name("body")]
+    def _methods(self, nodes: list[Node] | None = None) -> list["Method"]:
+        declared = (node for node in nodes or find(self.root, *METHOD_KINDS) if node.type in METHOD_KINDS)
+        return [Method(self, node) for node in declared if node.child_by_field_name("body")]
+
+    @cached_property
+    def _members(self) -> list[Node]:
+        """One pass over the file serves both its methods and its initializers."""
+        kinds = *METHOD_KINDS, *_FIELD_KINDS, "enum_constant", "static_initializer", *_TYPE_BODIES
+        return find(self.root, *kinds)
 
     @cached_property
     def methods(self) -> list["Method"]:
         """Every method and constructor with a body, in source order, those of inner classes too."""
-        return self._methods()
+        return self._methods(self._members)
 
     @cached_property
     def initializers(self) -> list["Initializer"]:
         """The code outside methods, in source order."""
-        nodes = find(self.root, *_FIELD_KINDS, "enum_constant", "static_initializer", *_TYPE_BODIES)
+        nodes = self._members
         blocks = [one for node in nodes if node.type in _TYPE_BODIES for one in node.children]
         found = [node for node in nodes if _initializes(node)] + [n for n in blocks if n.type == "block"]
         return sorted((Initializer(self, node) for node in found), key=lambda one: one.start)

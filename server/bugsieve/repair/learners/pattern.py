@@ -1,6 +1,5 @@
 """The learner that applies the rules."""
 
-import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
@@ -52,7 +51,6 @@ _MODULES = (
     statements,
 )
 RULES: list[Rule] = [rule for module in _MODULES for rule in module.RULES]
-_MAY_DECLARE_CLASS = re.compile(rb"new|class|enum|interface|record")
 _CACHED_CHOICES = 16_384
 _MAX_CANDIDATES = 60
 """More than are ever shown for one method. Each one costs a pass over the method."""
@@ -77,7 +75,7 @@ class PatternLearner(Learner):
         if unknown := set(disabled).difference(rule.name for rule in RULES):
             raise InputError(f"no rule is named {min(unknown)}")
         self._rules = [rule for rule in RULES if rule.name not in disabled]
-        self._kinds = tuple(dict.fromkeys(kind for rule in self._rules for kind in rule.kinds))
+        self._kinds = sorted({*CLASS_BODIES, *(kind for rule in self._rules for kind in rule.kinds)})
         self._rules_for = lru_cache(_CACHED_CHOICES)(self._choose)
 
     def _choose(self, kind: str, key: str) -> list[Rule]:
@@ -93,14 +91,12 @@ class PatternLearner(Learner):
         method = context.method
         code, text = Code(method), method.source.text
         candidates: list[Candidate] = []
-        inner = (
-            find(method.body, *CLASS_BODIES)
-            if _MAY_DECLARE_CLASS.search(method.data) or method.node.type == "enum_constant"
-            else []
-        )
+        inner_end = 0
         for node in find(method.body, *self._kinds):
-            if inner and any(body.start_byte < node.start_byte < body.end_byte for body in inner):
+            if node.start_byte < inner_end:
                 continue  # those methods get their own turn
+            if node.type in CLASS_BODIES:
+                inner_end = node.end_byte
             if len(candidates) >= _MAX_CANDIDATES:
                 break
             field = _KEYED.get(kind := node.type)
